@@ -1,0 +1,1 @@
+"""Typed, read-only records from the bundled SQLite file, and look-ups by name."""

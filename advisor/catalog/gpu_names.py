@@ -1,0 +1,94 @@
+"""GPU names to catalog entries, by whole words and memory size. Never by substring."""
+
+import re
+from collections.abc import Mapping
+from functools import cached_property
+from typing import NamedTuple
+
+from advisor.catalog.records import Gpu
+from advisor.errors import InputError, did_you_mean, quoted
+
+_NOISE = {"nvidia", "amd", "intel", "r", "tm", "graphics", "gpu", "generation", "edition", "workstation"}
+_BRANDS = {"geforce", "radeon", "instinct", "tesla"}
+# Words that people leave out. Leaving one out can make a name ambiguous, never wrong.
+_OPTIONAL = _BRANDS | {
+    "apple", "arc", "quadro", "rtx", "gtx", "rx", "pcie", "sxm", "nvl", "blackwell", "ada", "pascal", "refresh",
+}  # fmt: skip
+_MEMORY = re.compile(r"\b(\d+) ?(?:gib|gb|g)\b")
+# Drivers report a little less than the nominal size, and 6% less with ECC on.
+_REPORTED_SHARE = (0.88, 1.03)
+
+
+class Name(NamedTuple):
+    words: frozenset[str]
+    memory_gib: float | None
+
+
+def split_name(name: str) -> Name:
+    text = re.sub(r"[^\w+]+|_", " ", name.lower())
+    text = re.sub(r"(with )?max q design|laptop|notebook", "mobile", text)
+    text = re.sub(r"\b(rtx|gtx|rx)(?=a?\d)", r"\1 ", text)
+    text = re.sub(r"(?<=\d\d)(ti|super|xtx|xt|gre|d)(?=\d|\b|super)", r" \1 ", text)
+    text = re.sub(r"\bsxm\d", "sxm", text)
+    memory = _MEMORY.search(text)
+    return Name(frozenset(_MEMORY.sub(" ", text).split()) - _NOISE, float(memory[1]) if memory else None)
+
+
+class GpuNames:
+    def __init__(self, gpus: Mapping[str, Gpu], aliases: Mapping[str, str]) -> None:
+        self._gpus = gpus
+        self._aliases = aliases
+
+    @cached_property
+    def _entries(self) -> list[tuple[Name, Gpu]]:
+        named = [(gpu.name, gpu) for gpu in self._gpus.values()]
+        named += [(alias, self._gpus[gpu_id]) for alias, gpu_id in self._aliases.items()]
+        return [(split_name(name), gpu) for name, gpu in named]
+
+    def candidates(self, name: str, reported_gib: float | None = None) -> list[Gpu]:
+        """Every GPU that the name could mean. `reported_gib` is the size that a driver gave."""
+        typed = split_name(name)
+        found = [
+            (entry, gpu)
+            for entry, gpu in self._entries
+            if entry.words - _OPTIONAL <= typed.words <= entry.words
+            and _size_agrees(gpu, typed.memory_gib, reported_gib)
+        ]
+        # "RTX 3080" is the full name of one card, though there is also an "RTX 3080 12 GB".
+        exact = [
+            (entry, gpu)
+            for entry, gpu in found
+            if entry.words - _BRANDS == typed.words - _BRANDS and entry.memory_gib is None
+        ]
+        return list({gpu.id: gpu for _, gpu in exact or found}.values())
+
+    def match(self, name: str, reported_gib: float | None = None) -> Gpu | None:
+        found = self.candidates(name, reported_gib)
+        return found[0] if len(found) == 1 else None
+
+    def find(self, name: str, field: str) -> Gpu:
+        """The GPU that a user means, or an error that helps them to say it."""
+        if name.lower() in self._gpus and len(self.candidates(name)) <= 1:
+            return self._gpus[name.lower()]
+        found = self.candidates(name)
+        if len(found) == 1:
+            return found[0]
+        if found:
+            names = " or ".join(gpu.short_name for gpu in found[:8])
+            raise InputError(field, f"GPU {quoted(name)} could be {names}. Say which.")
+        spellings = {gpu.short_name: gpu.short_name for gpu in self._gpus.values()}
+        spellings |= {" ".join(w for w in n.split() if w.lower() not in _OPTIONAL): n for n in spellings}
+        raise InputError(
+            field,
+            f"GPU {quoted(name)} is not in the catalog.{did_you_mean(name, spellings)} "
+            'Accepted: a name such as "RTX 4090" or "A100 PCIe 80GB".',
+        )
+
+
+def _size_agrees(gpu: Gpu, named_gib: float | None, reported_gib: float | None) -> bool:
+    if gpu.unified_memory:  # the catalog holds the largest configuration
+        return (named_gib or 0) <= gpu.memory_gib
+    low, high = _REPORTED_SHARE
+    return named_gib in (None, gpu.memory_gib) and (
+        reported_gib is None or low <= reported_gib / gpu.memory_gib <= high
+    )

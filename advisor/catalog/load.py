@@ -1,0 +1,100 @@
+"""Reads catalog.sqlite into records, with the standard library alone so that start-up stays quick."""
+
+import json
+import sqlite3
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass, fields
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+from typing import Any, TypeVar
+
+from advisor.catalog import records as r
+from advisor.catalog.gpu_names import GpuNames
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, eq=False)
+class Catalog:
+    sources: Mapping[str, r.Source]
+    gpus: Mapping[str, r.Gpu]
+    gpu_names: GpuNames
+    prices: Mapping[tuple[str, str], r.CardPrice]
+    providers: Mapping[str, r.Provider]
+    offers: Sequence[r.Offer]
+    models: Mapping[str, r.Model]
+    model_aliases: Mapping[str, str]
+    quantisations: Mapping[str, r.Quantisation]
+    software: Mapping[str, r.SoftwareSupport]
+    countries: Mapping[str, r.Country]
+    power_prices: Mapping[tuple[str, str], r.PowerPrice]
+    sales_taxes: Mapping[str, r.SalesTax]
+    exchange_rates: Mapping[str, r.ExchangeRate]
+    host_parts: Sequence[r.HostPart]
+    speed_fits: Mapping[str, r.SpeedFit]
+
+    @property
+    def prices_on(self) -> str:
+        """The date of the newest card price."""
+        return max(price.observed_on for price in self.prices.values())
+
+
+def bundled_path() -> Path:
+    # Not beside this file in a checkout: packaging maps db/ to advisor.db.
+    return Path(import_module("advisor.db").__path__[0]) / "catalog.sqlite"
+
+
+@cache
+def bundled_catalog() -> Catalog:
+    return load_catalog(bundled_path())
+
+
+def load_catalog(path: Path) -> Catalog:
+    with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro&immutable=1", uri=True)) as db:
+        return read_catalog(db)
+
+
+def read_rows(db: sqlite3.Connection, table: str, record: Callable[..., T], columns: Sequence[str]) -> list[T]:
+    return [record(*row) for row in db.execute(f"SELECT {', '.join(columns)} FROM {table}")]
+
+
+def read_catalog(db: sqlite3.Connection) -> Catalog:
+    def rows(table: str, record: Any) -> list[Any]:
+        return read_rows(db, table, record, record._fields)
+
+    def keyed(table: str, record: Any) -> dict[str, Any]:
+        return {row[0]: row for row in rows(table, record)}
+
+    def paired(table: str, record: Any) -> dict[tuple[str, str], Any]:
+        return {(row[0], row[1]): row for row in rows(table, record)}
+
+    shape = [spec.name for spec in fields(r.LanguageModel) if spec.name != "assumed_shape"]
+    language = read_rows(
+        db, "language_models", lambda *row: r.LanguageModel(**dict(zip(shape, row, strict=True))), shape
+    )
+    gpus = keyed("gpus", r.Gpu)
+    return Catalog(
+        sources=keyed("sources", r.Source),
+        gpus=gpus,
+        gpu_names=GpuNames(gpus, dict(db.execute("SELECT alias, gpu_id FROM gpu_aliases"))),
+        prices=paired("current_prices", r.CardPrice),
+        providers=keyed("providers", r.Provider),
+        offers=rows("current_offers", r.Offer),
+        models={model.name: model for model in language} | keyed("other_models", r.OtherModel),
+        model_aliases=dict(db.execute("SELECT alias, model FROM model_aliases")),
+        quantisations=keyed("quantisations", r.Quantisation),
+        software=keyed("software_support", r.SoftwareSupport),
+        countries=keyed("countries", r.Country),
+        power_prices=paired("power_prices", r.PowerPrice),
+        sales_taxes=keyed("sales_taxes", r.SalesTax),
+        exchange_rates=keyed("exchange_rates", r.ExchangeRate),
+        host_parts=rows("host_parts", r.HostPart),
+        speed_fits={
+            fit.family: fit._replace(
+                **{key: json.loads(getattr(fit, key)) for key in ("coefficients", "effects", "sources_by_gpu")}
+            )
+            for fit in rows("speed_fits", r.SpeedFit)
+        },
+    )

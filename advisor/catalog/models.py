@@ -1,0 +1,82 @@
+"""Finds the model that a user names: a catalog name, a hub id, a config.json or a size."""
+
+import math
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+from advisor.catalog.hf_config import read_config
+from advisor.catalog.load import Catalog
+from advisor.catalog.records import LanguageModel, Model
+from advisor.errors import InputError, did_you_mean, quoted
+from advisor.text import compact
+
+_SIZE = re.compile(r"(\d+(?:\.\d+|,\d{1,2})?)\s*([mbt])", re.IGNORECASE)
+# A model known only by its size is shaped like its neighbours in this family.
+_SHAPE_FAMILY = ("smollm2-135m", "llama-3.2-1b", "llama-3.2-3b", "llama-3.1-8b", "llama-3.1-70b", "llama-3.1-405b")
+# Tuned and base checkpoints have the same shape.
+_NO_MATTER = {"meta", "instruct", "it", "hf", "chat", "uncased"}
+
+
+def model_key(name: str) -> str:
+    words = re.split(r"[\s_:/-]+", name.lower())
+    return "".join(word for word in words if word not in _NO_MATTER)
+
+
+def find_model(catalog: Catalog, name: str) -> Model:
+    names = {known: known for known in catalog.models} | dict(catalog.model_aliases)
+    for spelling, known in names.items():
+        if model_key(spelling) == model_key(name):
+            return catalog.models[known]
+    if size := _SIZE.fullmatch(name):
+        parameters = float(size[1].replace(",", ".")) * {"m": 1e6, "b": 1e9, "t": 1e12}[size[2].lower()]
+        if not 1e7 <= parameters <= 1e13:
+            raise InputError("model", f"Model size {quoted(name)} is not accepted: give one from 10M to 10T.")
+        return model_of_size(catalog, parameters)
+    if path := _config_path(name):
+        return read_config(path)
+    raise InputError(
+        "model",
+        f"Model {quoted(name)} is not in the catalog.{did_you_mean(name, names)} Accepted: a name such as "
+        "llama-3.1-8b or resnet-50, a size such as 13B, or the path of the model's config.json.",
+    )
+
+
+def _config_path(name: str) -> Path | None:
+    try:
+        path = Path(name).expanduser()
+        if (path / "config.json").is_file():
+            return path / "config.json"
+        return path if path.suffix.lower() == ".json" or path.is_file() else None
+    except (OSError, RuntimeError):  # too long for a path, or no such home folder
+        return None
+
+
+def model_of_size(catalog: Catalog, parameters: float) -> LanguageModel:
+    """A dense model of this size, its dimensions interpolated between the nearest known ones."""
+    family = [model for name in _SHAPE_FAMILY if isinstance(model := catalog.models[name], LanguageModel)]
+    index = min(max(sum(model.parameters <= parameters for model in family), 1), len(family) - 1)
+    small, large = family[index - 1], family[index]
+    position = math.log(parameters / small.parameters) / math.log(large.parameters / small.parameters)
+
+    def between(dimension: Callable[[LanguageModel], int]) -> int:
+        return max(1, round(dimension(small) * (dimension(large) / dimension(small)) ** position))
+
+    hidden, heads = between(lambda m: m.hidden), between(lambda m: m.heads)
+    return LanguageModel(
+        name=f"a {compact(parameters)} model",
+        parameters=parameters,
+        active_parameters=parameters,
+        layers=between(lambda m: m.layers),
+        hidden=hidden,
+        intermediate=between(lambda m: m.intermediate),
+        gated=True,
+        heads=heads,
+        kv_heads=between(lambda m: m.kv_heads),
+        head_dim=hidden // heads,
+        vocab=between(lambda m: m.vocab),
+        tied_embeddings=large.tied_embeddings,
+        cache_width=between(lambda m: m.cache_width),
+        source_ids=f"{small.source_ids};{large.source_ids}",
+        assumed_shape=True,
+    )

@@ -1,0 +1,234 @@
+"""One record for each kind of row in the catalog. Unknown is None, never 0."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+
+class Source(NamedTuple):
+    id: str
+    title: str
+    url: str | None
+    licence: str
+    credit: str | None
+    dated: str
+    relayed: bool  # quoted at second hand
+
+
+class Gpu(NamedTuple):
+    """Memory and rates are per GPU, and power is per board. Tensor rates are dense."""
+
+    id: str
+    name: str
+    vendor: str
+    architecture: str
+    segment: str
+    form_factor: str | None
+    memory_gib: float
+    memory_type: str | None
+    unified_memory: bool
+    bandwidth_gb_s: float | None
+    fp32_tflops: float | None
+    fp16_tflops: float | None
+    tensor_tf32_tflops: float | None
+    tensor_fp16_tflops: float | None
+    tensor_bf16_tflops: float | None
+    tensor_fp8_tflops: float | None
+    tensor_int8_tops: float | None
+    board_power_w: float | None
+    gpus_per_board: int
+    slot_width: float | None
+    cooling: str | None
+    suggested_psu_w: float | None
+    pcie_generation: int | None
+    nvlink_gb_s: float | None
+    compute_capability: float | None
+    gfx_target: str | None
+    source_ids: str
+
+    @property
+    def short_name(self) -> str:
+        return self.name.removeprefix("GeForce ").removesuffix(" Generation")
+
+    @property
+    def is_geforce(self) -> bool:
+        """GeForce and Titan cards share the driver licence that bars data centres."""
+        return self.name.startswith(("GeForce", "TITAN"))
+
+    @property
+    def is_card(self) -> bool:
+        return self.form_factor == "PCIe"
+
+    @property
+    def is_module(self) -> bool:
+        return self.segment == "server" and not self.is_card
+
+
+class PriceObservation(NamedTuple):
+    gpu_id: str
+    condition: str
+    price_usd: float
+    statistic: str
+    sample_size: int | None
+    observed_on: str
+    source_id: str
+
+
+class CardPrice(NamedTuple):
+    """The asking price of a card in the catalog's common month."""
+
+    gpu_id: str
+    condition: str
+    price_usd: float
+    low_usd: float
+    high_usd: float
+    evidence: str  # solid, indexed (from an earlier month), weak or lone
+    basis: str
+    observed_on: str
+    source_ids: str
+
+
+class Offer(NamedTuple):
+    """One cloud instance, priced whole: GPUs and host."""
+
+    provider: str
+    instance: str
+    region: str | None
+    continent: str | None
+    gpu_id: str
+    gpu_count: int
+    form_assumed: bool  # the provider does not say PCIe or SXM, so the slower is taken
+    tier: str
+    pricing: str
+    usd_per_hour: float
+    in_stock_share: float | None
+    observed_on: str
+    source_ids: str
+    # Set by the build: current, carried (from a newer single-GPU price), older or stale.
+    standing: str = "current"
+
+
+class Provider(NamedTuple):
+    id: str
+    name: str
+    kind: str  # hyperscaler, cloud or marketplace
+    storage_usd_per_gb_month: float | None
+
+
+class Country(NamedTuple):
+    """A country (DE), or a state or province of one (US-CA)."""
+
+    code: str
+    name: str
+    continent: str | None
+    currency: str | None
+
+
+class PowerPrice(NamedTuple):
+    country: str
+    sector: str
+    price_per_kwh: float
+    currency: str
+    observed_on: str
+    source_id: str
+
+
+class SalesTax(NamedTuple):
+    country: str
+    percent: float
+    observed_on: str
+    source_id: str
+
+
+class ExchangeRate(NamedTuple):
+    currency: str
+    per_usd: float
+    observed_on: str
+    source_id: str
+
+
+class HostPart(NamedTuple):
+    build: str
+    part: str
+    rating_w: float | None
+    price_usd: float
+    observed_on: str
+    source_id: str
+
+
+class Quantisation(NamedTuple):
+    name: str
+    format: str
+    bits_per_weight: float
+    whole_file: bool  # otherwise the embeddings stay in 16 bits
+    source_id: str
+
+
+class SoftwareSupport(NamedTuple):
+    software: str
+    version: str
+    min_compute_capability: float | None
+    gfx_targets: str | None
+    source_ids: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class LanguageModel:
+    name: str
+    kind: str = "decoder"  # or encoder
+    parameters: float
+    active_parameters: float
+    layers: int
+    hidden: int
+    intermediate: int  # the feed-forward width that one token passes through
+    gated: bool
+    heads: int
+    kv_heads: int
+    head_dim: int
+    vocab: int
+    tied_embeddings: bool
+    # Values cached for each token in one layer, which is where GQA and MLA differ.
+    cache_width: int
+    sliding_cache_width: int = 0
+    sliding_layers: int = 0
+    sliding_window: int = 0
+    linear_layers: int = 0
+    experts: int = 0
+    experts_per_token: int = 0
+    max_context: int | None = None
+    released_precision: str | None = None
+    source_ids: str = ""
+    assumed_shape: bool = False
+
+    @property
+    def embedding_parameters(self) -> float:
+        return self.vocab * self.hidden * (1 if self.tied_embeddings else 2)
+
+
+class OtherModel(NamedTuple):
+    """A vision, diffusion or speech model. GMACs are for one image, denoiser pass or encoder pass."""
+
+    name: str
+    kind: str  # classification, detection, diffusion or speech
+    input_pixels: int | None
+    parameters: float
+    core_parameters: float | None  # the denoiser, or the speech encoder
+    forward_gmacs: float
+    activations: float | None
+    decode_gmacs: float | None
+    passes_per_step: int | None
+    source_ids: str
+
+
+Model = LanguageModel | OtherModel
+
+
+class SpeedFit(NamedTuple):
+    """One kind of work, as fitted at build time."""
+
+    family: str
+    coefficients: dict[str, float]
+    # Log offsets in time, keyed like "vendor:AMD", "architecture:Ampere" and "gpu:rtx-3090".
+    effects: dict[str, float]
+    spread: float  # of the measurements around the fit, as a standard deviation of logs
+    sources_by_gpu: dict[str, list[str]]
+    source_ids: str

@@ -1,0 +1,55 @@
+"""The one error that bad input raises."""
+
+from collections.abc import Iterable, Mapping
+
+
+class InputError(ValueError):
+    """A value that cannot be used. The message names it and says what is accepted.
+
+    `field` is the plan-file key at fault, so that a form can put the message beside it.
+    """
+
+    def __init__(self, field: str, message: str) -> None:
+        super().__init__(field, message)
+        self.field = field
+        self.message = message
+
+    def __str__(self) -> str:
+        return self.message
+
+
+def quoted(value: object) -> str:
+    """The user's value, safe to print and short enough to read."""
+    text = "".join(c if c.isprintable() else " " for c in str(value))
+    return f'"{text}"' if len(text) <= 120 else f'"{text[:50]}…{text[-50:]}"'
+
+
+def did_you_mean(value: str, names: Iterable[str] | Mapping[str, str]) -> str:
+    """A sentence offering the nearest names, or nothing. A mapping goes from spelling to name."""
+    from difflib import SequenceMatcher  # only mistakes pay for the import
+
+    spellings = names if isinstance(names, Mapping) else {name: name for name in names}
+    typed = value.lower()[:100]
+    scores: dict[str, float] = {}
+    for spelling, name in spellings.items():
+        score = SequenceMatcher(None, typed, spelling.lower()).ratio()
+        if len(typed) >= 3 and typed in spelling.lower():
+            score = max(score, 0.7)
+        scores[name] = max(score, scores.get(name, 0))
+    cutoff = max(0.6, max(scores.values(), default=0) - 0.1)
+    close = sorted((name for name in scores if scores[name] >= cutoff), key=lambda name: -scores[name])
+    return f" Did you mean {' or '.join(close[:3])}?" if close else ""
+
+
+def choose(field: str, label: str, value: object, choices: Iterable[str]) -> str:
+    """The choice that `value` names, whatever its letter case or separators."""
+
+    def fold(text: str) -> str:
+        return "".join(c for c in text.lower() if c not in " -_.")
+
+    known = list(choices)
+    for choice in known:
+        if fold(choice) == fold(str(value)):
+            return choice
+    hint = did_you_mean(str(value), known)
+    raise InputError(field, f"{label} {quoted(value)} is not known.{hint} Accepted: {', '.join(known)}.")

@@ -1,0 +1,1 @@
+"""Memory, speed and price, as pure functions of catalog records."""

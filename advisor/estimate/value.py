@@ -1,0 +1,22 @@
+"""A figure that knows where it came from."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+
+class Estimate(NamedTuple):
+    value: float
+    low: float
+    high: float
+    unit: str
+    basis: str  # measured, modelled, quoted or user
+    source_ids: tuple[str, ...]
+    observed_on: str | None = None
+
+    def scaled(self, factor: float, unit: str) -> "Estimate":
+        return Estimate(self.value * factor, self.low * factor, self.high * factor, unit, *self[4:])
+
+
+def source_ids(lists: Iterable[str]) -> tuple[str, ...]:
+    """The distinct ids in some semicolon-separated lists."""
+    return tuple(dict.fromkeys(source for text in lists for source in text.split(";") if source))

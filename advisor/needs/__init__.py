@@ -1,0 +1,1 @@
+"""What the user asks: parsing and validation of amounts and plan files."""

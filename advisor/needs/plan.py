@@ -1,0 +1,58 @@
+"""Plan files: the answers of one request, in TOML."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from advisor.errors import InputError, quoted
+from advisor.needs.model import USAGE_KEYS
+from advisor.text import read_text_file
+
+PLAN_FORMAT = 1
+
+
+def read_plan(path: Path) -> dict[str, Any]:
+    """The plan's answers, for `Needs.from_answers`."""
+    import tomllib  # most runs have no plan
+
+    text = read_text_file(path, "plan", "Plan file")
+    try:
+        table = tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(
+            "plan",
+            f"Plan file {quoted(path)} is not valid TOML: {error}. "
+            'Each line is a key and a value, such as budget = 1500 or model = "resnet-50".',
+        ) from None
+    answers = {key.lower().replace("-", "_"): value for key, value in table.items()}
+    if len(answers) < len(table):
+        raise InputError("plan", f"Plan file {quoted(path)} gives one key twice, in two spellings.")
+    version = answers.pop("format", PLAN_FORMAT)
+    if str(version) != str(PLAN_FORMAT):
+        raise InputError(
+            "plan",
+            f"Plan file {quoted(path)} has format {quoted(version)}. This version of GPU Advisor reads "
+            f"format {PLAN_FORMAT}; a higher one needs a newer version.",
+        )
+    if not answers:
+        raise InputError("plan", f"Plan file {quoted(path)} is empty. Give keys such as budget = 1500.")
+    model = answers.get("model")
+    if isinstance(model, str) and model.lower().endswith(".json"):
+        answers["model"] = str(path.parent / Path(model).expanduser())
+    return answers
+
+
+def override(plan: Mapping[str, Any], flags: Mapping[str, Any]) -> dict[str, Any]:
+    """Flags win over the plan. A usage flag replaces the plan's usage, whatever its kind."""
+    merged = dict(plan)
+    if any(key in flags for key in USAGE_KEYS):
+        for key in USAGE_KEYS if "work" in flags else (*USAGE_KEYS, "per", "deadline_days"):
+            merged.pop(key, None)
+    if flags.get("per", "once") != "once":
+        merged.pop("deadline_days", None)
+    merged.update(flags)
+    if "assume" in flags and isinstance(plan.get("assume"), dict):
+        merged["assume"] = {**plan["assume"], **flags["assume"]}
+    if "allow" in flags and isinstance(plan.get("allow"), list):
+        merged["allow"] = [*plan["allow"], *flags["allow"]]
+    return merged

@@ -1,0 +1,1 @@
+"""The catalog: its sources as CSV, and catalog.sqlite, which ships as `advisor.db`."""

@@ -1,0 +1,1 @@
+"""Makes catalog.sqlite from the CSV files beside it."""

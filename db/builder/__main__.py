@@ -1,0 +1,27 @@
+"""python -m db.builder"""
+
+import click
+
+from db.builder.build import DB_FOLDER, BuildError, build
+
+
+@click.command()
+def main() -> None:
+    """Rebuild db/catalog.sqlite, and say what was left out of it and why."""
+    try:
+        report = build(DB_FOLDER / "catalog.sqlite")
+    except BuildError as error:
+        raise click.ClickException(str(error)) from None
+    click.echo("Rows: " + ", ".join(f"{table} {count:,}" for table, count in report.row_counts.items()))
+    click.echo("\nLeft out (db/left_out.csv names those that never reached the CSV files):")
+    for (table, reason), rows in report.left_out.groupby(["table", "reason"]):
+        names = sorted(set(rows["name"]))
+        more = f" and {len(names) - 3} more" if len(names) > 3 else ""
+        click.echo(f"{rows['rows'].sum():>7,}  {table}: {reason} ({', '.join(names[:3])}{more})")
+    click.echo("\nSpeed, against the runs that it was fitted to:")
+    for family, q in report.fit_quality.items():
+        errors = f"median error {q.median_error:.1%}, 90th percentile {q.error_90:.1%}"
+        click.echo(f"  {family:<22}{q.runs:>5} runs{q.gpus:>4} GPUs  {errors}")
+
+
+main()

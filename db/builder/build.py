@@ -1,0 +1,90 @@
+"""Loads the CSV files, checks their keys, and adds what is worked out from them."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import pandas as pd
+from sqlite_utils import Database
+
+from advisor.catalog.load import read_catalog, read_rows
+from advisor.catalog.records import Offer, PriceObservation
+from advisor.estimate.offers import current_offers
+from advisor.estimate.price import NEW_MAX_AGE_DAYS, USED_MAX_AGE_DAYS, current_prices
+from db.builder.fit_speed import Quality, fit_speeds, read_run
+
+DB_FOLDER = Path(__file__).parent.parent
+_MADE_HERE = {"current_prices", "current_offers", "speed_fits"}
+
+
+class BuildError(Exception):
+    pass
+
+
+class Report(NamedTuple):
+    row_counts: dict[str, int]
+    left_out: pd.DataFrame  # table, reason, name, rows
+    fit_quality: dict[str, Quality]
+
+
+def build(target: Path, folder: Path = DB_FOLDER) -> Report:
+    """Writes the catalog to `target`, which is left as it was if anything fails."""
+    db = Database(memory=True)
+    try:
+        db.executescript((folder / "schema.sql").read_text(encoding="utf-8"))
+        for table in sorted(set(db.table_names()) - _MADE_HERE):
+            _load(db, table, folder / f"{table}.csv")
+        if orphans := list(_orphans(db)):
+            raise BuildError("\n".join(orphans))
+        report = _derive(db, folder)
+        draft = target.with_suffix(".draft")
+        draft.unlink(missing_ok=True)
+        db.conn.commit()
+        db.execute("VACUUM INTO ?", [str(draft)])
+        draft.replace(target)
+    finally:
+        db.close()
+    return report
+
+
+def _load(db: Database, table: str, path: Path) -> None:
+    # Read as text: the schema's strict types convert each cell, or refuse it.
+    rows = pd.read_csv(path, dtype=str, keep_default_na=False).to_dict("records")
+    try:
+        db.table(table).insert_all({str(key): cell or None for key, cell in row.items()} for row in rows)
+    except db.conn.DatabaseError as error:
+        raise BuildError(f"{path.name}: {error}") from error
+
+
+def _orphans(db: Database) -> Iterator[str]:
+    for table, row_id, parent, _ in db.execute("PRAGMA foreign_key_check"):
+        yield f"{table}.csv, line {row_id + 1}: no such row in {parent}.csv"
+    known = {row["id"] for row in db["sources"].rows}
+    for table in db.tables:
+        if "source_ids" in table.columns_dict:
+            for missing in sorted({s for row in table.rows for s in row["source_ids"].split(";")} - known):
+                yield f"{table.name}.csv: no source {missing} in sources.csv"
+
+
+def _derive(db: Database, folder: Path) -> Report:
+    catalog = read_catalog(db.conn)
+    observations = read_rows(db.conn, "card_prices", PriceObservation, PriceObservation._fields)
+    prices = current_prices(observations, catalog.gpus, catalog.sources)
+    listed = read_rows(db.conn, "cloud_offers", Offer, Offer._fields[:-1])
+    offers = current_offers(listed, catalog.gpus, catalog.providers)
+    fits, quality = fit_speeds([read_run(catalog, row) for row in db["speed_runs"].rows])
+    db.table("current_prices").insert_all(price._asdict() for price in prices)
+    db.table("current_offers").insert_all(offer._asdict() for offer in offers)
+    db.table("speed_fits").insert_all(fit._asdict() for fit in fits.values())
+
+    priced = {(price.gpu_id, price.condition) for price in prices}
+    limits = {"new": NEW_MAX_AGE_DAYS, "used": USED_MAX_AGE_DAYS}
+    unused = [
+        ("current_prices", f"no {row.condition} price within {limits[row.condition]} days", row.gpu_id, 1)
+        for row in observations
+        if row.condition in limits and (row.gpu_id, row.condition) not in priced
+    ]
+    unused.append(("current_offers", "a newer price for the same offer is used", "offers", len(listed) - len(offers)))
+    before = pd.read_csv(folder / "left_out.csv", keep_default_na=False)
+    left_out = pd.concat([before, pd.DataFrame(unused, columns=before.columns)])
+    return Report({table.name: table.count for table in db.tables}, left_out, quality)

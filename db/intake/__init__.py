@@ -1,0 +1,1 @@
+"""Carries a folder of published figures over into the catalog's CSV files."""

@@ -1,0 +1,61 @@
+"""Cloud offers."""
+
+import re
+
+import pandas as pd
+
+from db.intake.common import GpuReader, Reference
+
+_TABLE = "cloud_offers"
+_CONTINENTS = {
+    "oceania": r"australia|ap-southeast-2",
+    "africa": r"africa|^af-",
+    "europe": r"europe|^eu-|france|germany|italy|norway|poland|spain|sweden|switzerland|^uk",
+    "asia": r"asia|^ap-|^me-|^il-|india|indonesia|israel|japan|korea|malaysia|qatar|uae",
+    "americas": r"^us-|us\d?$|^ca-|^sa-|america|brazil|canada|mexico",
+}
+
+
+def _continent(region: str) -> str:
+    return next(name for name, pattern in _CONTINENTS.items() if re.search(pattern, region))
+
+
+def cloud_offers(reference: Reference, reader: GpuReader, hyperscalers: set[str]) -> pd.DataFrame:
+    rows = reference.read("cloud/offers.csv")
+    label = rows["instance_type"].str.extract(r":(\w+)$")[0]
+    rows["tier"] = label.replace({"secure": "datacenter"}).fillna("datacenter")
+    rows.loc[rows["provider"] == "tensordock", "tier"] = "community"
+    rows = reference.drop(_TABLE, rows, rows["tier"] == "serverless", "serverless: it cannot run a job", "provider")
+    committed = rows["pricing"].str.startswith("reserved")
+    rows = reference.drop(_TABLE, rows, committed, "commitments are not compared", "provider")
+
+    size = rows["gpu_memory_gb_each"].map(lambda gb: "" if pd.isna(gb) else f" {gb:g}GB")
+    rows["named"] = rows["gpu_as_named_by_source"] + size
+    rows = _settle_forms(reader.join(reference, _TABLE, rows, "named"))
+    regional = rows["provider"].isin(hyperscalers)
+    rows["continent"] = rows.loc[regional, "region"].map(_continent)
+
+    key = ["provider", "gpu_id", "gpu_count", "tier", "pricing", "continent", "observed_on"]
+    rows = rows.sort_values([*key, "usd_per_hour", "region", "instance_type"])
+    rows = reference.drop(_TABLE, rows, rows.duplicated(key), "a dearer region or size of the same shape", "provider")
+    # A later, partial source must not replace the cheapest region with the one region that it lists.
+    cheapest = rows.groupby(key[:-1], dropna=False)["usd_per_hour"].transform("min")
+    dearer = rows["continent"].notna() & (rows["usd_per_hour"] > cheapest)
+    rows = reference.drop(_TABLE, rows, dearer, "a dearer region or size of the same shape", "provider")
+    rows["instance"] = rows["instance_type"].str.replace(r":\w+$", "", regex=True)
+    rows["source_ids"] = rows["source_id"]
+    columns = ["provider", "instance", "region", "continent", "gpu_id", "gpu_count", "form_assumed", "tier"]
+    return rows[[*columns, "pricing", "usd_per_hour", "in_stock_share", "observed_on", "source_ids"]]
+
+
+def _settle_forms(rows: pd.DataFrame) -> pd.DataFrame:
+    """Where a provider's newest list names just one form of a chip, its unlabelled rows are that form."""
+    chip = rows["gpu_id"].str.replace(r"-(pcie|sxm\d?)-", "-", regex=True)
+    newest = rows[(rows["observed_on"] == rows["observed_on"].max()) & (rows["form_assumed"] == 0)]
+    forms = newest.groupby(["provider", chip[newest.index]])["gpu_id"].unique().to_dict()
+    for index in rows.index[rows["form_assumed"] == 1]:
+        named = forms.get((rows.loc[index, "provider"], chip[index]), [])
+        if len(named) == 1:
+            rows.loc[index, "gpu_id"] = named[0]
+            rows.loc[index, "form_assumed"] = 0
+    return rows

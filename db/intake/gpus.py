@@ -1,0 +1,61 @@
+"""GPU specifications, and what software still supports."""
+
+import re
+
+import pandas as pd
+
+from db.intake.common import Reference
+
+_COLUMNS = {
+    "name": "name", "vendor": "vendor", "architecture": "architecture", "segment": "segment",
+    "form_factor": "form_factor", "memory_gb": "memory_gib", "memory_type": "memory_type",
+    "unified_memory": "unified_memory", "bandwidth_gbs": "bandwidth_gb_s", "fp32_tflops": "fp32_tflops",
+    "fp16_tflops": "fp16_tflops", "tensor_tf32": "tensor_tf32_tflops", "tensor_fp16_fp32acc": "tensor_fp16_tflops",
+    "tensor_bf16": "tensor_bf16_tflops", "tensor_fp8_fp32acc": "tensor_fp8_tflops", "tensor_int8": "tensor_int8_tops",
+    "tdp_w": "board_power_w", "gpus_per_board": "gpus_per_board", "slots": "slot_width", "cooling": "cooling",
+    "suggested_psu_w": "suggested_psu_w", "pcie_generation": "pcie_generation", "nvlink_gbs": "nvlink_gb_s",
+    "compute_capability": "compute_capability", "gfx_target": "gfx_target", "source_ids": "source_ids",
+}  # fmt: skip
+# The rows that stand for current software: our name, then the software, its version and its variant.
+_CURRENT = [
+    ("pytorch", "PyTorch", "2.15", "cu130"),
+    ("pytorch-last-legacy", "PyTorch", "2.14", "cu126"),
+    ("vllm", "vLLM", "2026 docs", "CUDA"),
+    ("bitsandbytes", "bitsandbytes", "main 2026-08-19", "NF4/FP4, 8-bit optimizers"),
+    ("driver", "NVIDIA driver", "590 and later", ""),
+    ("driver-last-legacy", "NVIDIA driver", "580", ""),
+    ("rocm", "ROCm", "7.2", "official, Linux"),
+]
+
+
+def gpu_id(name: str) -> str:
+    short = re.sub(r"^GeForce |^Radeon (?=RX|Instinct)| Generation$", "", name).replace(" GB", "gb")
+    return re.sub(r"[^a-z0-9]+", "-", short.lower())
+
+
+def gpus(reference: Reference) -> pd.DataFrame:
+    features = reference.read("extras/gpu_features.csv").rename(columns={"source_id": "feature_sources"})
+    rows = reference.read("specs/gpus.csv").merge(features, on="name", how="left", validate="one_to_one")
+    rows["pcie_generation"] = rows["pcie"].str.extract(r"PCIe (\d)")[0]
+    per_field = rows["field_sources"].fillna("").str.findall(r"(?:^|; )([\w.-]+):").str.join(";")
+    lists = rows["source_id"] + ";" + per_field + ";" + rows["feature_sources"].fillna("")
+    rows["source_ids"] = [";".join(dict.fromkeys(filter(None, text.split(";")))) for text in lists]
+    table = rows[list(_COLUMNS)].rename(columns=_COLUMNS)
+    table.insert(0, "id", table["name"].map(gpu_id))
+    return table
+
+
+def software_support(reference: Reference) -> pd.DataFrame:
+    rows = reference.read("specs/software_support.csv").fillna({"variant": ""})
+    current = pd.DataFrame(_CURRENT, columns=["id", "software", "version", "variant"])
+    rows = rows.merge(current, how="left")
+    rows = reference.drop("software_support", rows, rows["id"].isna(), "no rule of the advice uses it", "software")
+    return pd.DataFrame(
+        {
+            "software": rows["id"],
+            "version": rows["version"].str.removesuffix(" and later"),
+            "min_compute_capability": rows["min_cc"],
+            "gfx_targets": rows["targets"].where(rows["id"] == "rocm"),
+            "source_ids": rows["source_id"],
+        }
+    )

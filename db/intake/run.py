@@ -1,0 +1,48 @@
+"""Joins the tables' intakes."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from advisor.catalog.gpu_names import GpuNames
+from advisor.catalog.records import Gpu
+from db.intake import cloud, gpus, measurements, models, places, prices, sources
+from db.intake.common import GpuReader, Reference
+
+
+def carry_over(folder: Path, db_folder: Path) -> dict[str, pd.DataFrame]:
+    """The catalog's tables, and `left_out`. Aliases, providers and countries are kept by hand in `db_folder`."""
+    reference = Reference(folder)
+    providers = pd.read_csv(db_folder / "providers.csv")
+    aliases = pd.read_csv(db_folder / "gpu_aliases.csv")
+    tables = {
+        "gpus": gpus.gpus(reference),
+        "software_support": gpus.software_support(reference),
+        "host_parts": prices.host_parts(reference),
+        "language_models": models.language_models(reference),
+        "other_models": models.other_models(reference),
+        "model_aliases": models.model_aliases(reference),
+        "quantisations": models.quantisations(reference),
+        "power_prices": places.power_prices(reference),
+        "sales_taxes": places.sales_taxes(reference),
+        "exchange_rates": places.exchange_rates(reference),
+    }
+    records = {row[0]: Gpu(*row) for row in tables["gpus"].itertuples(index=False)}
+    reader = GpuReader(GpuNames(records, dict(aliases.itertuples(index=False))))
+    model_names = dict(tables["model_aliases"].itertuples(index=False))
+    model_names |= {name: name for kind in ("language_models", "other_models") for name in tables[kind]["name"]}
+    hyperscalers = set(providers.loc[providers["kind"] == "hyperscaler", "id"])
+    tables |= {
+        "card_prices": prices.card_prices(reference, reader),
+        "cloud_offers": cloud.cloud_offers(reference, reader, hyperscalers),
+        "speed_runs": measurements.speed_runs(reference, reader, model_names),
+        "memory_runs": measurements.memory_runs(reference, reader, model_names),
+    }
+    cited = {
+        source
+        for table in [*tables.values(), providers]
+        for column in {"source_id", "source_ids"} & set(table.columns)
+        for cell in table[column].dropna()
+        for source in cell.split(";")
+    }
+    return tables | {"sources": sources.sources(reference, cited), "left_out": reference.left_out_table()}

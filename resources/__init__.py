@@ -1,0 +1,1 @@
+"""Icons and the style sheet, which ship as `advisor.resources`."""
