@@ -1,0 +1,1 @@
+"""Options, filters, cost, picks and break-even, as pure functions."""

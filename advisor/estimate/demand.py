@@ -12,6 +12,8 @@ from advisor.estimate.workload import DIFFUSION_STEPS, Workload
 
 _SPEECH_CLIP_SECONDS = 30
 _SPEECH_TOKENS_PER_CLIP = 100
+# llama.cpp reads these faster than the K and IQ formats, whose blocks carry scales within scales.
+_PLAIN_BLOCKS = {"F16", "fp16", "bf16", "Q8_0", "Q4_0", "Q4_1", "Q5_0", "Q5_1", "MXFP4", "MXFP4_MOE"}
 _PCIE_3_GB_S = 32  # both ways; it doubles with each generation
 
 
@@ -37,7 +39,7 @@ class _Device(NamedTuple):
 
 def demand(workload: Workload, gpu: Gpu, count: int, *, split: bool, prompt: bool = False) -> Demand | None:
     """None where the GPU's rates are unknown. With `split` the model is spread over the GPUs."""
-    device = _device(workload, gpu)
+    device = _device(workload, gpu, prompt)
     if device is None:
         return None
     model = workload.model
@@ -60,7 +62,7 @@ def demand(workload: Workload, gpu: Gpu, count: int, *, split: bool, prompt: boo
     return Demand(single.family, terms, math.hypot(single.stretch, 0.2 if split else 0.05))
 
 
-def _device(workload: Workload, gpu: Gpu) -> _Device | None:
+def _device(workload: Workload, gpu: Gpu, prompt: bool) -> _Device | None:
     vector = gpu.fp32_tflops or (gpu.fp16_tflops if gpu.vendor == "Apple" else None)
     if not vector or not gpu.bandwidth_gb_s:
         return None
@@ -69,6 +71,8 @@ def _device(workload: Workload, gpu: Gpu) -> _Device | None:
     if workload.runtime == "tensorrt":
         # Pascal's inference chips do four 8-bit products in the time of one 32-bit.
         eight_bit = gpu.tensor_int8_tops or (4 * vector if gpu.compute_capability == 6.1 else None)
+    elif prompt and workload.runtime == "llama.cpp" and workload.weight_bits < 16:
+        eight_bit = gpu.tensor_int8_tops
     elif precision == "fp8" and workload.task == "train":
         eight_bit = gpu.tensor_fp8_tflops
     half = (gpu.tensor_bf16_tflops if "bf16" in precision else None) or gpu.tensor_fp16_tflops
@@ -123,11 +127,12 @@ def _generation(workload: Workload, model: LanguageModel, device: _Device, count
         "batched": (batch - 1) * flops / device.matrix / lanes,
         "hops": (count - 1) if lanes == 1 else model.layers,
     }
-    launches = model.layers * (1 + model.experts_per_token / 8)
+    if workload.runtime == "llama.cpp" and workload.precision not in _PLAIN_BLOCKS:
+        step["mixed_blocks"] = step["weights"]
     if workload.runtime == "transformers":
         step["host"] = model.layers * (1 + model.experts_per_token)
     else:
-        step["launches"] = launches
+        step["launches"] = model.layers * (1 + model.experts_per_token / 8)
     stretch = math.hypot(0.35 if batch > 1 else 0, 0.25 if model.experts else 0, 0.2 * (workload.context > 16384))
     return Demand(f"generate:{workload.runtime}", {name: s / batch for name, s in step.items()}, stretch)
 
@@ -149,6 +154,8 @@ def _transformer(workload: Workload, model: LanguageModel, device: _Device) -> D
         return Demand("prompt:llama.cpp", terms, stretch)
     if workload.weight_bits < 8:  # each pass writes the weights out in 16 bits and reads them back
         terms["unpack"] = passes * 4 * model.parameters / device.bandwidth / step_tokens
+    if not model.gated:  # older models write their attention scores out
+        terms["scores"] = passes * model.layers * model.heads * context * workload.activation_bytes / device.bandwidth
     terms["host"] = passes * model.layers / step_tokens
     tokens_per_unit = context if model.kind == "encoder" else 1
     terms = {name: seconds * tokens_per_unit for name, seconds in terms.items()}
@@ -159,7 +166,9 @@ def _vision(workload: Workload, model: OtherModel, device: _Device) -> Demand:
     passes = _passes(workload)
     width = 1 if workload.runtime == "tensorrt" else workload.activation_bytes
     terms = device.compute(passes * 2e9 * model.forward_gmacs)
-    terms["activations"] = passes * memory.image_activations(model) * width / device.bandwidth
+    # A detector also proposes and sorts boxes, which its count of operations leaves out.
+    traffic = "detection" if model.kind == "detection" and workload.trains else "activations"
+    terms[traffic] = passes * memory.image_activations(model) * width / device.bandwidth
     terms["host"] = passes / workload.batch
     family = "vision:tensorrt" if workload.runtime == "tensorrt" else "vision"
     return Demand(family, terms, 0.0 if model.activations else 0.4)

@@ -103,7 +103,7 @@ def _pool(rows: Sequence[_Point], index: Mapping[str, float], today: int, source
     is_new = newest.row.condition == "new"
     if listings == 1:
         evidence = "lone"
-    elif (listings < _WEAK_LISTINGS and not is_new) or age_months > 5:
+    elif (listings < _WEAK_LISTINGS and not is_new) or age_months > 5 or scatter > _OUTLIER_LOG:
         evidence = "weak"
     else:
         evidence = "indexed" if age_months > 1.5 and not is_new else "solid"

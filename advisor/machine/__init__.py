@@ -1,0 +1,1 @@
+"""This computer: detection of its GPUs."""

@@ -5,6 +5,7 @@ architecture and GPU. Priors hold whatever the runs cannot tell apart.
 """
 
 import math
+import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
@@ -26,12 +27,12 @@ _MATRIX = {"tensor": 1.5, "eight_bit": 2.2, "shader": 1.6}
 _SEVERAL = {"straggle": 0.05, "traffic": 1.0}
 _GENERATE = {"weights": 1.2, "cache": 2.0, "unpack": 1.5, "batched": 3.0}
 PRIORS = {
-    "generate:llama.cpp": _GENERATE | {"launches": 4e-5, "hops": 2e-4},
+    "generate:llama.cpp": _GENERATE | {"mixed_blocks": 0.1, "launches": 4e-5, "hops": 2e-4},
     "generate:transformers": _GENERATE | {"host": 8e-4, "hops": 2e-4},
     "generate:vllm": _GENERATE | {"launches": 8e-5, "hops": 5e-5},
     "prompt:llama.cpp": _MATRIX | {"activations": 3.0, "attention": 1.0, "unpack": 0.1},
-    "transformer": _MATRIX | _SEVERAL | {"activations": 3.0, "unpack": 1.5, "host": 1e-3},
-    "vision": _MATRIX | _SEVERAL | {"activations": 8.0, "host": 4e-3},
+    "transformer": _MATRIX | _SEVERAL | {"activations": 3.0, "scores": 3.0, "unpack": 1.5, "host": 1e-3},
+    "vision": _MATRIX | _SEVERAL | {"activations": 8.0, "detection": 16.0, "host": 4e-3},
     "vision:tensorrt": _MATRIX | {"activations": 2.0, "host": 1e-3},
     "diffusion": _MATRIX | _SEVERAL | {"activations": 100.0, "host": 0.03},
     "speech": _MATRIX | _SEVERAL | {"weights": 1.5, "launches": 0.01, "host": 0.05},
@@ -77,23 +78,31 @@ def read_run(catalog: Catalog, row: Mapping[str, Any]) -> Run:
 def fit_speeds(runs: Sequence[Run]) -> tuple[dict[str, SpeedFit], dict[str, Quality]]:
     fitted = {family: _fit(family, [run for run in runs if run.work.family == family]) for family in PRIORS}
     fits = {family: fit for family, (fit, _) in fitted.items()}
-    for key, offset in fits[_VENDOR_FALLBACK].effects.items():
-        if key.startswith("vendor:"):
-            for fit in fits.values():
-                fit.effects.setdefault(key, offset)
+    vendors = {key: v for key, v in fits[_VENDOR_FALLBACK].effects.items() if key.startswith("vendor:")}
+    usual = round(sum(vendors.values()) / len(vendors), 4)
+    for fit in fits.values():
+        for key, offset in vendors.items():
+            fit.effects.setdefault(key, max(offset, usual))  # one good result is too little to lean on
     return fits, {family: quality for family, (_, quality) in fitted.items()}
 
 
-def _offsets(run: Run) -> dict[str, float]:
+def _publisher(series: str) -> str:
+    return re.split("[_ ]", series)[0]
+
+
+def _offsets(run: Run, series_counts: Mapping[str, int]) -> dict[str, float]:
     """The offsets that apply to a run, each with its prior spread. NVIDIA is the vendors' baseline."""
     spreads = {key: EFFECT_SPREADS[level] for level, key in effect_keys(run.gpu).items() if key != "vendor:NVIDIA"}
-    return spreads | {f"series:{run.series}": _SERIES_SPREAD[run.sets_level]}
+    # However many series a publisher has, together they pull on the level as one.
+    looser = math.sqrt(series_counts[_publisher(run.series)])
+    return spreads | {f"series:{run.series}": _SERIES_SPREAD[run.sets_level] * looser}
 
 
 def _fit(family: str, runs: Sequence[Run]) -> tuple[SpeedFit, Quality]:
     names = list(PRIORS[family])
     terms = {name: np.array([run.work.terms.get(name, 0.0) for run in runs]) for name in names}
-    offsets = [_offsets(run) for run in runs]
+    series_counts = Counter(map(_publisher, {run.series for run in runs}))
+    offsets = [_offsets(run, series_counts) for run in runs]
     spreads = dict(sorted(pair for applied in offsets for pair in applied.items()))
     design = np.array([[key in applied for key in spreads] for applied in offsets], dtype=float)
     observed = np.log([run.seconds for run in runs])

@@ -1,0 +1,44 @@
+"""One request in, one `Advice` out."""
+
+from collections.abc import Sequence
+from datetime import date
+
+from advisor.advice import verdict
+from advisor.advice.breakeven import break_even
+from advisor.advice.notes import request_notes
+from advisor.advice.ranking import Ranking, rank
+from advisor.advice.records import Advice, BreakEven
+from advisor.advice.remedies import remedies
+from advisor.advice.request import Request
+from advisor.catalog.load import Catalog
+from advisor.estimate.memory import estimate_memory
+
+
+def advise(catalog: Catalog, request: Request, today: date, about_machine: Sequence[str] = ()) -> Advice:
+    """`about_machine` is what detection has to say, which the reader must not miss."""
+    ranking = rank(catalog, request)
+    breakeven = _compare(request, ranking)
+    reasons = [*about_machine, *verdict.reasons(request, ranking, breakeven)]
+    if ranking.picks["recommended"] is None:
+        reasons += verdict.remedy_sentences(request, remedies(catalog, request))
+    return Advice(
+        request=request,
+        verdict=verdict.verdict(request, ranking),
+        reasons=tuple(reasons),
+        memory=estimate_memory(request.setting.workload),
+        picks=ranking.picks,
+        options=tuple(ranking.options),
+        excluded=tuple(ranking.excluded),
+        breakeven=breakeven,
+        smallest_budget=verdict.smallest_budget(ranking),
+        notes=tuple(request_notes(catalog, request, today)),
+        sources=catalog.sources,
+    )
+
+
+def _compare(request: Request, ranking: Ranking) -> BreakEven | None:
+    """The best-value purchase against the recommended rental, or else against the cheapest."""
+    purchase = next((option for option in ranking.options if option.pickable and option.is_purchase), None)
+    recommended = ranking.picks["recommended"]
+    rental = recommended if recommended and recommended.kind == "rent" else ranking.cheapest_rental
+    return break_even(purchase, rental, request) if purchase and rental else None

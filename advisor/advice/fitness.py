@@ -1,0 +1,124 @@
+"""Whether some GPUs can do the work at all, wherever they stand and whoever owns them."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from advisor.advice.records import Caution
+from advisor.advice.request import Setting
+from advisor.catalog.load import Catalog
+from advisor.catalog.records import Gpu
+from advisor.estimate.memory import Memory, can_split, estimate_memory, usable_gib
+from advisor.estimate.speed import estimate_speed, measured_level
+from advisor.estimate.value import Estimate
+from advisor.estimate.workload import Workload
+from advisor.text import figure
+
+CHAT_TOKENS_PER_S = 5
+_PLATFORMS = {"AMD": "ROCm or Vulkan", "Intel": "SYCL or Vulkan", "Apple": "Metal"}
+
+
+class Fit(NamedTuple):
+    needed_gib: float
+    split: bool
+    speed: Estimate
+    cautions: tuple[Caution, ...]
+
+
+class Judge:
+    """Remembers its answers, since dozens of offers share each GPU."""
+
+    def __init__(self, catalog: Catalog, setting: Setting) -> None:
+        self._catalog = catalog
+        self._setting = setting
+        self._workload = setting.workload
+        self._memory: dict[int, Memory] = {}
+        self._fits: dict[tuple[str, int, float], Fit | str] = {}
+
+    def fit(self, gpu: Gpu, count: int, memory_gib: float) -> Fit | str:
+        """How it would do, or why it cannot."""
+        key = gpu.id, count, memory_gib
+        if key not in self._fits:
+            self._fits[key] = self._assess(gpu, count, memory_gib)
+        return self._fits[key]
+
+    def _need(self, count: int) -> Memory:
+        if count not in self._memory:
+            self._memory[count] = estimate_memory(self._workload, count)
+        return self._memory[count]
+
+    def _assess(self, gpu: Gpu, count: int, memory_gib: float) -> Fit | str:
+        workload = self._workload
+        usable = usable_gib(gpu, memory_gib, self._setting.assumptions.unified_memory_percent / 100)
+        # "At least 24 GB" speaks of the size on the box.
+        labelled = usable if gpu.unified_memory else memory_gib
+        if labelled < (workload.min_memory_gib or 0):
+            return f"Too little memory: it has {labelled:g} GiB and you asked for {workload.min_memory_gib:g}."
+        split = count > 1 and can_split(workload) and self._need(1).total_gib > usable
+        need = self._need(count if split else 1).total
+        if need.value > usable and not workload.memory_only:
+            has = f"{figure(usable)} GiB{' usable' if usable < memory_gib else ''}"
+            each = " on each GPU" if count > 1 else ""
+            shortage = f"Too little memory: it has {has}{each} and this needs {figure(need.value)}."
+            return " ".join([shortage, *(c.text for c in self._software(gpu) if c.allowance == "old-software")])
+        if workload.precision == "fp8" and workload.task == "train" and not gpu.tensor_fp8_tflops:
+            return "It has no FP8 hardware."
+        speed = estimate_speed(self._catalog.speed_fits, workload, gpu, count, split=split)
+        if speed is None:
+            return "Its speed is unknown."
+        cautions = [*self._software(gpu), *self._evidence(gpu, count, speed)]
+        if self._setting.datacenter and gpu.is_geforce:
+            cautions.append(Caution("NVIDIA's driver licence bars GeForce and Titan from data centres.", "geforce"))
+        if workload.generates_text and speed.value / workload.batch < CHAT_TOKENS_PER_S:
+            cautions.append(Caution(f"Too slow to chat with: under {CHAT_TOKENS_PER_S} tokens/s.", "slow"))
+        if need.high > usable and not workload.memory_only:
+            lighter = "a shorter context" if workload.context else "a smaller batch or offloading"
+            text = f"Memory is tight: about {figure(need.value)} of {figure(usable)} GiB. You may need {lighter}."
+            cautions.append(Caution(text))
+        return Fit(need.value, split, speed, tuple(cautions))
+
+    def _software(self, gpu: Gpu) -> Iterator[Caution]:
+        capability, workload, support = gpu.compute_capability, self._workload, self._catalog.software
+        if capability is None:
+            return
+
+        def runs(software: str) -> bool:
+            return capability >= (support[software].min_compute_capability or 0)
+
+        family = f"{gpu.architecture} cards"
+        if not runs("driver-last-legacy"):
+            yield Caution(f"NVIDIA's drivers and CUDA have dropped {family}.", "old-software")
+        elif workload.runtime == "vllm" and not runs("vllm"):
+            yield Caution(f"vLLM does not run on {family}.", "old-software")
+        elif workload.precision == "nf4" and not runs("bitsandbytes"):
+            yield Caution(f"PyTorch and bitsandbytes have dropped {family}.", "old-software")
+        elif workload.runtime != "llama.cpp" and not runs("pytorch"):
+            yield Caution(
+                f"PyTorch {support['pytorch'].version} has dropped {family}: CUDA looks available, then the "
+                f"first kernel fails. The last build for them is {support['pytorch-last-legacy'].version} (cu126).",
+                "old-software",
+            )
+        elif not runs("driver"):
+            last = support["driver-last-legacy"].version
+            yield Caution(f"Driver {last} is the last for {family}, and PyTorch has dropped them: llama.cpp only.")
+        elif "bf16" in workload.precision and not gpu.tensor_bf16_tflops and capability < 8:
+            yield Caution("It has no bf16, so the speed is for fp16, which some models tolerate badly.")
+
+    def _evidence(self, gpu: Gpu, count: int, speed: Estimate) -> Iterator[Caution]:
+        measured = measured_level(self._catalog.speed_fits, self._workload, gpu)
+        if gpu.vendor == "NVIDIA":
+            if speed.high > 1.5 * speed.value:
+                yield Caution(f"Its speed on this is a rough guess: {figure(speed.low, 2)} to {figure(speed.high, 2)}.")
+        elif self._workload.memory_only:
+            yield Caution(f"You named no model, and not all software runs on {gpu.vendor} GPUs.", "unmeasured")
+        elif not measured:
+            yield Caution(f"No {gpu.architecture} GPU has been measured on this kind of work.", "unmeasured")
+        elif count > 1:
+            yield Caution(f"Several {gpu.vendor} cards together have not been measured.", "unmeasured")
+        else:
+            yield Caution(_platform_caveat(gpu, self._workload, self._catalog.software["rocm"].gfx_targets or ""))
+
+
+def _platform_caveat(gpu: Gpu, workload: Workload, rocm_targets: str) -> str:
+    text = f"No CUDA: {workload.runtime} runs through {_PLATFORMS[gpu.vendor]}, and much other software does not."
+    unlisted = gpu.vendor == "AMD" and gpu.gfx_target not in rocm_targets.split()
+    return text + " ROCm does not list this card." * unlisted

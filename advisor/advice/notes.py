@@ -1,0 +1,49 @@
+"""What the reader should know about how a request was taken."""
+
+from collections.abc import Iterator
+from datetime import date
+
+from advisor.advice.request import USUAL_HOURS_PER_WEEK, Request
+from advisor.catalog.load import Catalog
+from advisor.catalog.records import LanguageModel
+from advisor.estimate.workload import Workload
+from advisor.text import figure, month_name
+
+_OLD_PRICES_DAYS = 90
+
+
+def workload_notes(workload: Workload) -> Iterator[str]:
+    model = workload.model
+    if workload.is_reference:
+        yield f"You named no model, so speeds are for a reference workload: {workload.describe()}."
+    if isinstance(model, LanguageModel):
+        if model.assumed_shape:
+            yield f"The layers of {model.name} are assumed to be like Llama 3's. Its config.json gives a closer figure."
+        if model.max_context and workload.context > model.max_context:
+            yield f"A context of {workload.context:,} is past the {model.max_context:,} that {model.name} was made for."
+        if workload.generates_text and workload.batch > 1:
+            yield f"Speed is the total over {workload.batch} users at once."
+    elif model.kind == "diffusion" and workload.weight_bits < 16:
+        yield "The text encoders are taken to wait in system memory."
+    elif model.kind == "detection" and not workload.trains:
+        yield "Limits on decoding video are not modelled."
+
+
+def request_notes(catalog: Catalog, request: Request, today: date) -> Iterator[str]:
+    needs, place = request.needs, request.setting.place
+    yield from workload_notes(request.setting.workload)
+    if needs.work is None and needs.hours_per_week is None and needs.utilization_percent is None:
+        yield f"You gave no usage, so {USUAL_HOURS_PER_WEEK} hours a week is assumed."
+    converted = "" if place.currency == "USD" else f", converted to {place.currency}"
+    yield f"Card prices are US asking prices of {month_name(catalog.prices_on)}{converted}. Check yours before you pay."
+    age_days = (today - date.fromisoformat((catalog.prices_on + "-15")[:10])).days
+    if age_days > _OLD_PRICES_DAYS:
+        yield f"Those prices are {age_days} days old, and this market moves fast."
+    if place.tax_percent is None:
+        yield f"No sales tax is counted, as the catalog has no single rate for {place.country.name}."
+    elif place.tax_percent:
+        yield f"Tax of {place.tax_percent:g}% is added to new and second-hand hardware and to rent."
+    whose = "as you gave it" if request.electricity_source_id is None else f"for {place.country.name}"
+    yield f"Electricity is {figure(request.electricity_per_kwh)} {place.currency} a kWh, {whose}."
+    if request.setting.datacenter:
+        yield f"Electricity includes cooling (PUE {request.setting.assumptions.pue:g}). Rack space and staff are not counted."

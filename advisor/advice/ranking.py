@@ -1,0 +1,173 @@
+"""From candidates to costed options and picks, for one usage and budget."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import lru_cache
+from itertools import chain
+from typing import NamedTuple
+
+from advisor.advice.cost import cost_lines
+from advisor.advice.fitness import Judge
+from advisor.advice.owning import buying, keeping
+from advisor.advice.records import Candidate, Exclusion, Option
+from advisor.advice.renting import renting
+from advisor.advice.request import Request, Setting
+from advisor.catalog.load import Catalog
+from advisor.estimate.memory import estimate_memory
+from advisor.text import duration, figure
+
+_FASTEST_COST_RATIO = 3  # with no budget, against the best value
+_LONG_JOB_HOURS = 8
+# Splitting a model is a chore, which is not worth it for what one mid-range card holds, or over small cards.
+_SPLIT_ABOVE_GIB, _SPLIT_CARD_GIB = 16, 12
+
+
+class Ranking(NamedTuple):
+    options: list[Option]
+    excluded: list[Exclusion]
+    picks: dict[str, Option | None]
+    cheapest_rental: Option | None  # whatever the budget
+    nearest_over_budget: Option | None
+
+
+@lru_cache(maxsize=16)
+def _candidates(catalog: Catalog, setting: Setting) -> tuple[list[Candidate], list[Exclusion]]:
+    """Cached, so that a slider pays only for the costing."""
+    judge = Judge(catalog, setting)
+    found = list(chain(keeping(setting, judge), buying(catalog, setting, judge), renting(catalog, setting, judge)))
+    return [c for c in found if isinstance(c, Candidate)], [e for e in found if isinstance(e, Exclusion)]
+
+
+def rank(catalog: Catalog, request: Request) -> Ranking:
+    """Only the last step looks at the budget, so that a larger one can only add to the choice."""
+    candidates, unfit = _candidates(catalog, request.setting)
+    excluded = list(unfit)
+
+    def exclude(candidate: Candidate, reason: str) -> None:
+        excluded.append(Exclusion(candidate.gpu.name, candidate.count, candidate.kind, reason, candidate.label))
+
+    fast_enough = []
+    for candidate in candidates:
+        if reason := _why_too_slow(candidate, request):
+            exclude(candidate, reason)
+        else:
+            fast_enough.append(candidate)
+    surplus = _Surplus(fast_enough, request)
+    costed = []
+    for candidate in fast_enough:
+        if reason := surplus.reason(candidate):
+            exclude(candidate, reason)
+        else:
+            costed.append(_cost(candidate, request))
+
+    order = _Order(request)
+    rental = min((o for o in costed if o.pickable and o.kind == "rent"), key=order.cheapest, default=None)
+    budget = request.needs.budget
+    options, too_dear = [], []
+    for option in costed:
+        if budget is None or option.against_budget <= budget:
+            options.append(option)
+            continue
+        too_dear.append(option)
+        what = f"in rent over {request.usage.horizon}" if option.kind == "rent" else "up front"
+        what = "in rent" if option.kind == "rent" and request.usage.per == "once" else what
+        reason = f"Over your budget: {request.money(option.against_budget)} {what}."
+        if option is rental:
+            rental = replace(option, pickable=False, warnings=(f"{reason} It is shown to compare.", *option.warnings))
+            options.append(rental)
+        else:
+            exclude(option.candidate, reason)
+    options.sort(key=lambda option: (not option.pickable, order.value(option)))
+    nearest = min((o for o in too_dear if o.pickable), key=lambda option: option.against_budget, default=None)
+    return Ranking(options, excluded, _picks(options, request, order), rental, nearest)
+
+
+def _why_too_slow(candidate: Candidate, request: Request) -> str | None:
+    speed, usage, least = candidate.speed, request.usage, request.needs.min_speed
+    if least and speed.value < least:
+        return f"Too slow: about {figure(speed.value)} {speed.unit}, and you asked for {figure(least, 6)}."
+    if usage.per and (hours := usage.hours_per_run(speed.value)) > usage.limit_hours:
+        limit = f"the deadline is {duration(usage.limit_hours)}" if usage.per == "once" else f"it is due every {usage.per}"
+        return f"Too slow: the work would take {duration(hours)}, and {limit}."
+    return None
+
+
+def _is_pickable(candidate: Candidate, request: Request) -> bool:
+    return all(c.allowance is None or c.allowance in request.needs.allow for c in candidate.cautions)
+
+
+class _Surplus:
+    """Tells when an option has more GPUs than the work calls for."""
+
+    def __init__(self, candidates: Sequence[Candidate], request: Request) -> None:
+        self._request = request
+        self._whole_gib = estimate_memory(request.setting.workload).total_gib
+        self._fewest: dict[tuple[str, str, bool], Candidate] = {}
+        # A shape that can be a pick is not displaced by a smaller one that cannot.
+        for candidate in sorted(candidates, key=lambda candidate: -candidate.count):
+            for pickable in {False, _is_pickable(candidate, request)}:
+                self._fewest[candidate.kind, candidate.gpu.id, pickable] = candidate
+
+    def reason(self, candidate: Candidate) -> str | None:
+        request = self._request
+        if candidate.count == 1 or candidate.kind == "keep" or "extra-cards" in request.needs.allow:
+            return None
+        if candidate.split and (self._whole_gib <= _SPLIT_ABOVE_GIB or candidate.memory_gib < _SPLIT_CARD_GIB):
+            return "Splitting the model over such small cards is not worth the trouble."
+        fewest = self._fewest[candidate.kind, candidate.gpu.id, _is_pickable(candidate, request)]
+        if fewest.count == candidate.count:
+            return None
+        if candidate.speed.value < 1.2 * fewest.speed.value:
+            return f"More cards add no speed to this work, and {fewest.count} can hold it."
+        long_job = candidate.kind == "rent" and request.usage.hours_per_run(fewest.speed.value) > _LONG_JOB_HOURS
+        if request.setting.datacenter or long_job:
+            return None
+        return f"Neither memory nor a required speed calls for more than {fewest.count}."
+
+
+def _cost(candidate: Candidate, request: Request) -> Option:
+    usage, speed = request.usage, candidate.speed
+    hours = usage.busy_hours(speed.value)
+    lines, capped = cost_lines(candidate, request, hours)
+    warnings = [caution.text for caution in candidate.cautions]
+    if speed.low < (request.needs.min_speed or 0):
+        warnings.append(f"It may miss your speed: the range starts at {figure(speed.low)} {speed.unit}.")
+    if usage.per and usage.hours_per_run(speed.low) > usage.limit_hours:
+        warnings.append(f"It may run late: at the slow end it takes {duration(usage.hours_per_run(speed.low))}.")
+    upfront = 0.0 if candidate.offer else capped
+    total = sum(lines.values())
+    return Option(candidate, lines, upfront, total, capped, hours, tuple(warnings), _is_pickable(candidate, request))
+
+
+class _Order:
+    """Sort keys, in dollars and rounded, so that a tie falls the same way in every currency."""
+
+    def __init__(self, request: Request) -> None:
+        self._per_usd = request.setting.place.per_usd
+
+    def _usd(self, amount: float) -> float:
+        return float(f"{amount / self._per_usd:.9g}")
+
+    def value(self, option: Option) -> tuple[float, int, str]:
+        return self._usd(option.cost_per_work), len(option.warnings), option.id
+
+    def cheapest(self, option: Option) -> tuple[object, ...]:
+        return self._usd(option.total_cost), self.value(option)
+
+    def fastest(self, option: Option) -> tuple[object, ...]:
+        return -option.speed.value, self.value(option)
+
+
+def _picks(options: Sequence[Option], request: Request, order: _Order) -> dict[str, Option | None]:
+    allowed = [option for option in options if option.pickable]
+    if not allowed:
+        return dict.fromkeys(("recommended", "best_value", "cheapest", "fastest"))
+    best = allowed[0]
+    capped = request.needs.budget is None
+    affordable = [o for o in allowed if not capped or o.total_cost <= _FASTEST_COST_RATIO * best.total_cost]
+    return {
+        "recommended": next((option for option in allowed if option.kind == "keep"), best),
+        "best_value": best,
+        "cheapest": min(allowed, key=order.cheapest),
+        "fastest": min(affordable, key=order.fastest),
+    }

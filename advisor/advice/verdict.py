@@ -1,0 +1,148 @@
+"""The advice in words."""
+
+from collections.abc import Iterable, Iterator
+
+from advisor.advice.ranking import Ranking
+from advisor.advice.records import BreakEven, Option
+from advisor.advice.request import Request
+from advisor.text import duration, figure, plural, sentence
+
+_NOTABLY_FASTER = 1.2
+
+
+def named(option: Option) -> str:
+    """Such as "a second-hand RTX 3090" or "2 × H100 SXM5 80 GB at Lambda"."""
+    condition = {"buy_new": "new ", "buy_used": "second-hand "}.get(option.kind, "")
+    if option.kind == "keep":
+        return f"your {option.label}"
+    if option.count > 1:
+        return option.label.replace("× ", f"× {condition}")
+    vowel_sound = not condition and option.label.startswith(("RTX", "RX", "A", "H", "L"))
+    return f"{'an' if vowel_sound else 'a'} {condition}{option.label}"
+
+
+def _doing(option: Option) -> str:
+    verb = {"keep": "keeping", "rent": "renting"}.get(option.kind, "buying")
+    return f"{verb} {named(option)}"
+
+
+def _pace(option: Option) -> str:
+    return f"about {figure(option.speed.value, 2)} {option.speed.unit}"
+
+
+def verdict(request: Request, ranking: Ranking) -> str:
+    option, usage, money = ranking.picks["recommended"], request.usage, request.money
+    if option is None:
+        nearest = ranking.nearest_over_budget
+        if nearest is None:
+            return "Nothing fits: no card or rental in the catalog meets these needs, at any budget."
+        return (
+            f"Nothing fits a budget of {money(request.needs.budget or 0)}: the smallest that would do is "
+            f"{money(smallest_budget(ranking) or 0)}, for {_doing(nearest)}."
+        )
+    if option.kind == "keep":
+        action = f"Keep {named(option)}"
+    elif option.price and option.kind == "rent":
+        per_hour = option.price.value * (1 + (request.setting.place.tax_percent or 0) / 100)
+        action = f"Rent {named(option)} for {money(per_hour, rate=True)} an hour"
+        action += " with tax" if "tax" in option.cost_lines else ""
+    else:
+        extras = [text for line, text in (("host", "a computer"), ("power_supply", "a power supply")) if line in option.cost_lines]
+        action = f"Buy {named(option)}{' and ' + extras[0] if extras else ''} for about {money(option.upfront)}"
+    cost = money(option.total_cost) + {"keep": " in electricity", "rent": " in all"}.get(option.kind, " after power and resale")
+    if usage.per:
+        taken = duration(usage.hours_per_run(option.speed.value))
+        if usage.per == "once":
+            return f"{action}: the job takes about {taken} and costs {cost}."
+        return f"{action}: the work takes about {taken} a {usage.per}, and {usage.horizon} of it costs {cost}."
+    if request.setting.workload.memory_only:
+        return f"{action}: it has {option.memory_gib:g} GiB, and over {usage.horizon} costs {cost}."
+    return f"{action}: it does {_pace(option)}, and over {usage.horizon} costs {cost}."
+
+
+def smallest_budget(ranking: Ranking) -> float | None:
+    """Rounded up, so that asking again with it finds something."""
+    nearest = ranking.nearest_over_budget
+    return None if ranking.picks["recommended"] or nearest is None else -(-nearest.against_budget // 1)
+
+
+def reasons(request: Request, ranking: Ranking, breakeven: BreakEven | None) -> Iterator[str]:
+    recommended = ranking.picks["recommended"]
+    if recommended and recommended.kind == "keep":
+        yield _upgrade(request, ranking, recommended)
+        return
+    yield from _why_not_keep(request, ranking)
+    if recommended is None:
+        if held := [o for o in ranking.options if o.against_budget <= (request.needs.budget or float("inf"))]:
+            option = min(held, key=lambda option: option.total_cost)
+            why = " ".join(c.text for c in option.candidate.cautions if c.allowance)
+            yield f"{sentence(_doing(option) + ' could work, but is not advised')} {why}"
+        return
+    if breakeven:
+        yield describe_breakeven(request, breakeven)
+    cheapest = ranking.picks["cheapest"]
+    if cheapest and cheapest.total_cost < 0.9 * recommended.total_cost:
+        share = cheapest.speed.value / recommended.speed.value
+        saved = request.money(recommended.total_cost - cheapest.total_cost)
+        yield f"If {share:.0%} of that speed is enough, {_doing(cheapest)} saves {saved}."
+    if recommended.kind == "rent" and request.usage.share is not None and request.usage.share < 0.9:
+        yield "Rent is billed until you stop the machine, so stop it after each use."
+
+
+def remedy_sentences(request: Request, remedies: Iterable[tuple[str, Option]]) -> Iterator[str]:
+    for change, option in remedies:
+        cost = "" if option.kind == "keep" else f", for {request.money(option.against_budget)}"
+        yield sentence(f"{change}, {_doing(option)} would do{cost}")
+
+
+def _upgrade(request: Request, ranking: Ranking, kept: Option) -> str:
+    """What money would buy: the best value among clearly faster cards, or failing that among rentals."""
+    faster = [o for o in ranking.options if o.pickable and o.speed.value >= _NOTABLY_FASTER * kept.speed.value]
+    if not faster:
+        within = "within your budget " if request.needs.budget is not None else ""
+        return f"Nothing {within}would be much faster."
+    option = next((o for o in faster if o.is_purchase), faster[0])
+    gain = f"{figure(option.speed.value / kept.speed.value, 2)} times the speed"
+    extra = option.total_cost - kept.total_cost
+    cost = f"{request.money(abs(extra))} {'more' if extra > 0 else 'less'} in all"
+    paid = f" ({request.money(option.upfront)} up front)" if option.is_purchase else ""
+    return f"As an upgrade, {_doing(option)}{paid} would give {gain} for {cost}."
+
+
+def _why_not_keep(request: Request, ranking: Ranking) -> Iterator[str]:
+    for exclusion in ranking.excluded:
+        if exclusion.kind == "keep":
+            yield f"Your {exclusion.label} will not do. {exclusion.reason}"
+    for option in ranking.options:
+        if option.kind == "keep":
+            held = [c for c in option.candidate.cautions if c.allowance and c.allowance not in request.needs.allow]
+            worth_a_try = all(c.allowance in ("old-software", "unmeasured") for c in held)
+            lead = "has the memory, so try it before you pay" if worth_a_try else "is not advised"
+            yield f"Your {option.label} {lead}. {' '.join(c.text for c in held)}"
+
+
+def describe_breakeven(request: Request, breakeven: BreakEven) -> str:
+    purchase, rental, money, usage = breakeven.purchase, breakeven.rental, request.money, request.usage
+    buying = f"{_doing(purchase)} ({money(purchase.total_cost)} in all)"
+    over = "" if rental.pickable else ", over your budget"
+    renting = f"{_doing(rental)} ({money(rental.total_cost)}{over})"
+    if usage.per == "once":
+        if breakeven.runs is None:
+            return sentence(f"{buying} would not pay off, however many such jobs you ran")
+        if breakeven.runs <= 1:
+            return sentence(f"{buying} costs less than {renting} from the first job")
+        return sentence(f"{buying} would pay off after {plural(-(-breakeven.runs // 1), 'such job')}")
+    level = breakeven.utilization_percent
+    even = "" if not level else f" Over {usage.horizon} they cost the same at {figure(level, 2)}% utilization"
+    if even and level:
+        even += f" ({plural(level * 1.68, 'hour', 2)} a week)."
+    ratio = purchase.speed.value / rental.speed.value
+    pace = ""
+    if usage.share is not None and not 1 / 1.1 < ratio < 1.1:
+        faster = "bought card" if ratio > 1 else "rental"
+        pace = f" The {faster} is {figure(max(ratio, 1 / ratio), 2)} times as fast."
+    if breakeven.months is None:
+        return f"{sentence(f'{buying} never becomes cheaper than {renting}')}{even}{pace}"
+    when = f"after {plural(breakeven.months, 'month', 2)}" if breakeven.months >= 1 else "within a month"
+    late = "only " if breakeven.months > usage.months else ""
+    return f"{sentence(f'{buying} becomes cheaper than {renting} {late}{when}')}{even}{pace}"

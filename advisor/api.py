@@ -1,0 +1,110 @@
+"""Joins the catalog and this machine, for the command line, the window and Python alike."""
+
+from dataclasses import replace
+from datetime import date
+from typing import TYPE_CHECKING
+
+from advisor.advice.advise import advise
+from advisor.advice.breakeven import OwnOrRent, own_or_rent
+from advisor.advice.records import Advice
+from advisor.advice.request import resolve_request
+from advisor.catalog.load import bundled_catalog
+from advisor.errors import InputError, choose, quoted
+from advisor.estimate.memory import Memory, can_split, estimate_memory
+from advisor.estimate.speed import estimate_speed
+from advisor.estimate.value import Estimate
+from advisor.estimate.workload import Workload, resolve_workload
+from advisor.needs.fields import BREAKEVEN_AMOUNTS, GPU_COUNT
+from advisor.needs.model import Needs
+from advisor.text import figure
+
+if TYPE_CHECKING:
+    from advisor.machine.detect import Detection
+
+
+def recommend(needs: Needs) -> Advice:
+    """Keep, buy or rent. With `own` left out, this computer's GPU is detected."""
+    catalog = bundled_catalog()
+    request = resolve_request(catalog, needs)  # bad input is refused before detection is waited for
+    remarks: list[str] = []
+    if needs.own is None:
+        own, remarks = owned_gpu(detect())
+        request = resolve_request(catalog, replace(needs, own=own))
+    return advise(catalog, request, date.today(), remarks)
+
+
+def detect() -> "Detection":
+    """The NVIDIA GPUs in this computer. Having none is an answer, not an error."""
+    from advisor.machine.detect import probe_gpus  # subprocess is slow to import
+
+    found, names = probe_gpus(), bundled_catalog().gpu_names
+    matches = [names.match(g.name, g.memory_gib) if g.name and not g.error else None for g in found.gpus]
+    gpus = (replace(gpu, catalog_name=match and match.name) for gpu, match in zip(found.gpus, matches, strict=True))
+    return replace(found, gpus=tuple(gpus))
+
+
+def owned_gpu(detection: "Detection") -> tuple[str, list[str]]:
+    """What `own` should be for this computer, and what the user must be told about that."""
+    known = [gpu for gpu in detection.gpus if gpu.catalog_name]
+    remarks = [
+        gpu.error or f"Your {gpu.name or 'GPU'} is not in the catalog, so keeping it is not compared. Try it first."
+        for gpu in detection.gpus
+        if not gpu.catalog_name
+    ]
+    if not detection.gpus:
+        why = " ".join(detection.problems) or "No NVIDIA GPU was found."
+        remarks.append(f"{why} If you have a GPU, name it so that keeping it is compared.")
+    if not known:
+        return "none", remarks
+    largest = max(known, key=lambda gpu: gpu.memory_gib or 0)
+    entry = bundled_catalog().gpu_names.find(str(largest.catalog_name), "own")
+    if entry.unified_memory:
+        return "none", [*remarks, f"Your {entry.name} shares the computer's memory. Name it with that size to compare it."]
+    count = sum(gpu.catalog_name == entry.name for gpu in known)
+    return (entry.name if count == 1 else f"{count}x {entry.name}"), remarks
+
+
+def workload(needs: Needs) -> Workload:
+    return resolve_workload(bundled_catalog(), needs)
+
+
+def memory(needs: Needs) -> Memory:
+    """What the workload needs on one GPU."""
+    return estimate_memory(workload(needs))
+
+
+def speed(needs: Needs, gpu: str, count: int | str = 1, *, prompt: bool = False) -> Estimate | None:
+    """The workload's speed on `count` of a GPU, or None if that is unknown. Memory is not checked.
+
+    For a language model's inference it is the speed of generating, or with `prompt` of reading the prompt.
+    """
+    catalog, work = bundled_catalog(), workload(needs)
+    if prompt and not work.generates_text:
+        return None
+    card, number = catalog.gpu_names.find(gpu, "gpu"), int(GPU_COUNT.parse(count))
+    if number > 1 and not (card.is_card or card.is_module):
+        raise InputError("count", f"Number of GPUs {quoted(count)} is not accepted: a computer has one {card.name}.")
+    split = number > 1 and can_split(work) and estimate_memory(work).total_gib > card.memory_gib
+    return estimate_speed(catalog.speed_fits, work, card, number, split=split, prompt=prompt)
+
+
+def memory_shortage(needs: Needs, gpu: str, count: int | str = 1) -> str | None:
+    """A warning when the GPUs that `speed` was asked about cannot hold the workload."""
+    card = bundled_catalog().gpu_names.find(gpu, "gpu")
+    needed_gib = estimate_memory(workload(needs), int(GPU_COUNT.parse(count))).total_gib
+    if needed_gib <= card.memory_gib:
+        return None
+    return f"It does not fit: this needs {figure(needed_gib)} GiB on each GPU, and it has {card.memory_gib:g}."
+
+
+def breakeven(**figures: float | str) -> OwnOrRent:
+    """Owning against renting, from the caller's own figures. The names are the `breakeven` command's flags."""
+    values, currencies = {}, set()
+    for typed, value in figures.items():
+        amount = BREAKEVEN_AMOUNTS[choose(typed, "Figure", typed, BREAKEVEN_AMOUNTS)]
+        values[amount.key], currency = amount.parse_money(value)
+        currencies |= {{"$": "USD", "€": "EUR", "£": "GBP"}.get(currency, currency)} if currency else set()
+        if len(currencies) > 1:
+            message = f"{amount.label} {quoted(value)} is in another currency than the rest. Give all in one."
+            raise InputError(amount.key, message)
+    return own_or_rent(**values)

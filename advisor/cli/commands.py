@@ -1,0 +1,111 @@
+"""The commands."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import click
+
+from advisor import api
+from advisor.advice.notes import workload_notes
+from advisor.advice.why_not import why_not
+from advisor.catalog.load import bundled_catalog
+from advisor.cli import flags, screens
+from advisor.needs.model import Needs
+from advisor.needs.plan import override, read_plan
+from advisor.report import as_json as js
+
+
+def _print_json(body: js.Json) -> None:
+    click.echo(json.dumps({"format": js.FORMAT, **body}, allow_nan=False))
+
+
+def _print(lines: Iterable[str]) -> None:
+    click.echo("\n".join(lines))
+
+
+@click.group(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="gpu-advisor")
+@click.pass_context
+def cli(context: click.Context) -> None:
+    """Keep your GPU, buy one, or rent? With no command, opens the window."""
+    if context.invoked_subcommand is None:
+        from advisor.gui.launch import launch  # subcommands never load Qt
+
+        context.exit(launch())
+
+
+@cli.command()
+@click.argument("plan", required=False, type=click.Path(path_type=Path, readable=False), metavar="[PLAN.toml]")
+@flags.flags(*flags.WORKLOAD, *flags.SITUATION, flags.JSON)
+@click.option("--why-not", "rival", metavar="GPU", help="Say why this GPU is not the answer.")
+@click.option("--all", "everything", is_flag=True, help="List every option, exclusion and assumption.")
+def recommend(plan: Path | None, as_json: bool, rival: str | None, everything: bool, **values: Any) -> None:
+    """Say whether to keep, buy new, buy second-hand or rent. Flags override the plan file."""
+    needs = Needs.from_answers(override(read_plan(plan) if plan else {}, flags.answers(values)))
+    rival_name = bundled_catalog().gpu_names.find(rival, "why_not").name if rival is not None else None
+    advice = api.recommend(needs)
+    explained = why_not(advice, rival_name) if rival_name else []
+    if as_json:
+        extra = {"why_not": [{"option": option, "reason": why} for option, why in explained]} if rival else {}
+        _print_json(js.advice_json(advice) | extra)
+    else:
+        _print(screens.advice(advice, explained, everything))
+
+
+@cli.command()
+@flags.flags(*flags.WORKLOAD, flags.JSON)
+def memory(as_json: bool, **values: Any) -> None:
+    """The GPU memory that a workload needs, by part."""
+    needs = Needs.from_answers(flags.answers(values))
+    workload, need, sources = api.workload(needs), api.memory(needs), bundled_catalog().sources
+    notes = list(workload_notes(workload))
+    if as_json:
+        _print_json({**js.memory_json(need, sources), "workload": js.workload_json(workload), "notes": notes})
+    else:
+        _print(screens.memory(workload, need, notes, sources))
+
+
+@cli.command()
+@click.option("--gpu", required=True, help='Such as "RTX 4090".')
+@click.option("--count", default="1", metavar="N", help="How many of them.")
+@flags.flags(*flags.WORKLOAD, flags.JSON)
+def speed(gpu: str, count: str, as_json: bool, **values: Any) -> None:
+    """How fast a GPU runs a workload."""
+    needs, catalog = Needs.from_answers(flags.answers(values)), bundled_catalog()
+    workload = api.workload(needs)
+    speeds = {"speed": api.speed(needs, gpu, count)}
+    if workload.generates_text:
+        speeds["prompt_speed"] = api.speed(needs, gpu, count, prompt=True)
+    name = catalog.gpu_names.find(gpu, "gpu").name
+    notes = [*filter(None, [api.memory_shortage(needs, gpu, count)]), *workload_notes(workload)]
+    if as_json:
+        estimates = {key: js.estimate_json(estimate, catalog.sources) for key, estimate in speeds.items()}
+        _print_json({"gpu": name, **estimates, "workload": js.workload_json(workload), "notes": notes})
+    else:
+        _print(screens.speed(f"{count} × {name}, {workload.describe()}", speeds, notes, catalog.sources))
+
+
+@cli.command()
+@flags.flags(*flags.BREAKEVEN, flags.JSON)
+def breakeven(as_json: bool, **values: Any) -> None:
+    """Owning against renting, from your own figures. What is left out is 0."""
+    given = flags.answers(values)
+    result = api.breakeven(**given)
+    if as_json:
+        _print_json(asdict(result))
+    else:
+        _print(screens.breakeven(result, given))
+
+
+@cli.command()
+@flags.flags(flags.JSON)
+def detect(as_json: bool) -> None:
+    """The NVIDIA GPUs in this computer."""
+    found = api.detect()
+    if as_json:
+        _print_json(asdict(found))
+    else:
+        _print(screens.detection(found))

@@ -1,0 +1,95 @@
+"""The flags. All are read as text: `Needs` parses them, so that every way in gives the same messages."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, TypeVar
+
+import click
+
+from advisor.errors import InputError, quoted
+from advisor.needs.fields import ALLOWANCES
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+Decorator = Callable[[Any], Any]
+
+
+def flags(*options: Decorator) -> Callable[[Command], Command]:
+    def decorate(command: Command) -> Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
+def text(name: str, metavar: str, help_text: str, **settings: Any) -> Decorator:
+    return click.option(name, metavar=metavar, help=help_text, **settings)
+
+
+def switch(name: str, help_text: str) -> Decorator:
+    return click.option(name, is_flag=True, default=None, help=help_text)
+
+
+JSON = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+
+WORKLOAD = (
+    text("--task", "train|lora|qlora|infer", "train, the default, updates all weights."),
+    text("--model", "MODEL", "A catalog name or hub id, a config.json, or a size such as 13B."),
+    text("--precision", "NAME", "fp32, tf32, fp16, bf16, fp8, int8, Q4_K_M, awq, ..."),
+    text("--batch", "N", "Batch size on each GPU, or users at once."),
+    text("--context", "TOKENS", "Sequence length. 2,048 for training and 4,096 for inference."),
+    text("--runtime", "NAME", "llama.cpp, transformers or vllm. The default follows the precision."),
+    text("--optimizer", "adamw|adamw-8bit|sgd", "The default is adamw."),
+    click.option("--checkpointing/--no-checkpointing", default=None, help="On from 1B parameters."),
+    text("--min-memory", "GB", "The least memory on each GPU."),
+    text("--min-speed", "N", "The least speed, in the workload's unit a second."),
+)
+
+SITUATION = (
+    text("--hours-per-week", "HOURS", "Time the GPU is occupied. The default is 10."),
+    text("--utilization", "PCT", "The same, as a share of all time."),
+    text("--work", "N", "A fixed amount instead: tokens, images, sequences or seconds of audio."),
+    text("--per", "once|week|month", "How often that work comes. The default is once."),
+    text("--deadline-days", "DAYS", "For one-off work. The default is 14."),
+    text("--months", "N", "The horizon. The default is 36."),
+    text("--budget", "AMOUNT", "Caps what is paid up front, or all the rent."),
+    text("--country", "CODE", "Sets currency, tax and power price. The default is US."),
+    text("--currency", "CODE", "For all amounts, given and shown."),
+    text("--electricity", "PRICE", "Of one kWh."),
+    text("--tax", "PCT", "Sales tax or VAT, in place of the country's."),
+    text("--own", "GPU|none", 'The GPU you have, such as "2x RTX 3090". The default is to detect it.'),
+    text("--host", "have|none", "Whether you have a computer to put cards in."),
+    text("--slots", "N", "How many cards that computer can take."),
+    text("--psu", "WATTS", "Its power supply."),
+    text("--site", "desktop|datacenter", "Where bought cards would run."),
+    switch("--new-only", "No second-hand cards."),
+    switch("--no-cloud", "No rentals."),
+    switch("--allow-spot", "Spot rentals may be picks."),
+    switch("--allow-community", "Rentals on other people's machines may be picks."),
+    text("--allow", "KIND", f"Let these be picks: {', '.join(ALLOWANCES)}.", multiple=True),
+    text("--assume", "NAME=VALUE", "Change an assumption; --all lists them.", multiple=True),
+)
+
+BREAKEVEN = (
+    text("--upfront", "AMOUNT", "The hardware's price."),
+    text("--overhead", "PCT", "Of the price, for the whole ownership, counted at purchase."),
+    text("--rent-per-hour", "AMOUNT", "The rental's price."),
+    text("--utilization", "PCT", "The share of time in use."),
+    text("--months", "N", "The horizon."),
+    text("--watts", "W", "Power drawn in use."),
+    text("--electricity", "PRICE", "Of one kWh."),
+    text("--resale", "AMOUNT", "What selling brings back."),
+)
+
+
+def answers(values: Mapping[str, Any]) -> dict[str, Any]:
+    """The flags that were given, as a plan file would hold them."""
+    given = {key: value for key, value in values.items() if value is not None and value != ()}
+    shortcuts = [kind for kind in ("spot", "community") if given.pop(f"allow_{kind}", False)]
+    if allow := [*given.get("allow", ()), *shortcuts]:
+        given["allow"] = allow
+    if "assume" in given:
+        for pair in given["assume"]:
+            if "=" not in pair:
+                raise InputError("assume", f"Assumption {quoted(pair)} is not accepted: give NAME=VALUE, such as pue=1.3.")
+        given["assume"] = dict(pair.split("=", 1) for pair in given["assume"])
+    return given

@@ -1,0 +1,126 @@
+"""What the commands print for people."""
+
+import shutil
+import textwrap
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING
+
+import click
+
+from advisor.advice.assumptions import EXPLANATIONS
+from advisor.advice.breakeven import OwnOrRent
+from advisor.advice.records import KIND_NAMES, Advice
+from advisor.catalog.records import Source
+from advisor.estimate.memory import Memory
+from advisor.estimate.value import Estimate
+from advisor.estimate.workload import Workload
+from advisor.report import wording
+from advisor.text import figure
+
+if TYPE_CHECKING:
+    from advisor.machine.detect import Detection
+
+_TABLE_ROWS = 10
+
+
+def _wrap(text: str, lead: str = "") -> str:
+    width = max(min(shutil.get_terminal_size().columns, 110), 60)
+    return textwrap.fill(text, width, initial_indent=lead, subsequent_indent=" " * len(lead), break_on_hyphens=False)
+
+
+def _table(rows: Sequence[Sequence[str]], right: Collection[int] = ()) -> Iterator[str]:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        cells = (cell.rjust(widths[i]) if i in right else cell.ljust(widths[i]) for i, cell in enumerate(row))
+        yield "  " + "  ".join(cells).rstrip()
+
+
+def _section(title: str, lines: Iterable[str]) -> list[str]:
+    body = list(lines)
+    return ["", click.style(title, bold=True), *body] if body else []
+
+
+def advice(advice: Advice, explained: Sequence[tuple[str, str]], everything: bool) -> Iterator[str]:
+    yield click.style(_wrap(advice.verdict), bold=True)
+    yield from (_wrap(reason, "- ") for reason in advice.reasons)
+    yield from _section("You asked", [_wrap(wording.asked(advice), "  ")])
+    for roles, option in wording.panels(advice):
+        costs = ", ".join(f"{name.lower()} {amount}" for name, amount in wording.cost_rows(advice, option))
+        rows = [*wording.facts(advice, option), ("Cost", costs)]
+        lines = [_wrap(value, f"  {name:<10}") for name, value in rows] + [_wrap(w, "  ! ") for w in option.warnings]
+        yield from _section(f"{wording.role_names(roles)} – {wording.heading(option)}", lines)
+    yield from _section("Why not", (_wrap(f"{option}. {why}", "  - ") for option, why in explained))
+    yield from _section("Options, best value first", _options(advice, everything))
+    yield from _section("Notes", (_wrap(note, "  - ") for note in advice.notes))
+    if everything:
+        excluded = (_wrap(f"{KIND_NAMES[e.kind]}: {e.label}. {e.reason}", "  - ") for e in advice.excluded)
+        yield from _section("Excluded", excluded)
+        assumed = advice.request.setting.assumptions._asdict()
+        rows = [(f"{name}={value:g}", EXPLANATIONS[name].reason) for name, value in assumed.items()]
+        yield from _section("Assumptions (change one with --assume NAME=VALUE)", _table(rows))
+        if pick := advice.picks["recommended"]:
+            sources = (_wrap(f"{name}: {cited}", "  - ") for name, cited in wording.provenance(advice, pick))
+            yield from _section("Sources of the recommendation", sources)
+    else:
+        counts = f"{len(advice.options)} options could work and {len(advice.excluded)} were excluded."
+        yield "\n" + _wrap(f"{counts} --all lists them, with assumptions and sources; --why-not GPU explains one.")
+
+
+def _options(advice: Advice, everything: bool) -> Iterator[str]:
+    money = advice.request.money
+    shown = advice.options if everything else [o for o in advice.options if o.pickable][:_TABLE_ROWS]
+    if not shown:
+        return
+    rows = [["", "", "GiB", advice.request.setting.workload.speed_unit, "Up front", "Total", ""]]
+    for o in shown:
+        held = ", ".join(dict.fromkeys(c.allowance for c in o.candidate.cautions if c.allowance)) or "over budget"
+        figures = [f"{o.memory_gib:g}", figure(o.speed.value), money(o.upfront) if o.upfront else "", money(o.total_cost)]
+        rows.append([KIND_NAMES[o.kind], o.label, *figures, "" if o.pickable else f"no pick: {held}"])
+    yield from _table(rows, right=range(2, 6))
+
+
+def memory(workload: Workload, need: Memory, notes: Iterable[str], sources: Mapping[str, Source]) -> Iterator[str]:
+    yield click.style(_wrap(f"{wording.ranged(need.total)} for {workload.describe()}"), bold=True)
+    rows = [(wording.PART_NAMES[name], f"{gib:,.2f}") for name, gib in need.parts.items()]
+    yield from _table([*rows, ("Total", f"{need.total_gib:,.2f}")], right=[1])
+    yield from map(_wrap, notes)
+    if need.total.source_ids:
+        yield _wrap(f"Modelled from: {wording.cited(need.total.source_ids, sources)}")
+
+
+def speed(
+    title: str, speeds: Mapping[str, Estimate | None], notes: Iterable[str], sources: Mapping[str, Source]
+) -> Iterator[str]:
+    yield click.style(_wrap(title), bold=True)
+    names = {"speed": "Generation" if len(speeds) > 1 else "Speed", "prompt_speed": "Prompt"}
+    yield from _table([(names[key], wording.ranged(e) if e else "unknown") for key, e in speeds.items()])
+    yield from map(_wrap, notes)
+    if estimate := speeds["speed"]:
+        yield _wrap(f"Modelled, and fitted to: {wording.cited(estimate.source_ids, sources)}")
+
+
+def breakeven(result: OwnOrRent, given: Collection[str]) -> Iterator[str]:
+    def shown(value: float | None, unit: str, needs: str) -> str:
+        if value is not None:
+            return f"{value:,.1f}{unit}"
+        missing = [f"--{key.replace('_', '-')}" for key in ("rent_per_hour", needs) if key not in given]
+        return f"needs {' and '.join(missing)}" if missing else "never"
+
+    saving = result.saving_percent
+    yield from _table(
+        [
+            ("Owning costs", f"{result.own_total:,.2f}"),
+            ("Renting costs", f"{result.rent_total:,.2f}"),
+            ("Owning saves", "no rent to compare" if saving is None else f"{saving:,.1f}%"),
+            ("Break-even after", shown(result.breakeven_months, " months", "utilization")),
+            ("Break-even utilization", shown(result.breakeven_utilization, "%", "months")),
+        ]
+    )
+
+
+def detection(found: "Detection") -> Iterator[str]:
+    for gpu in found.gpus:
+        size = f"{gpu.memory_gib:g} GiB" if gpu.memory_gib else "memory unknown"
+        match = f"in the catalog as {gpu.catalog_name}" if gpu.catalog_name else "not in the catalog"
+        yield gpu.error or f"{gpu.name or 'Unnamed GPU'}, {size}: {match}"
+    yield from found.problems or ([] if found.gpus else ["No NVIDIA GPU was found."])
