@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from advisor.advice.advise import advise
 from advisor.advice.breakeven import OwnOrRent, own_or_rent
 from advisor.advice.records import Advice
-from advisor.advice.request import resolve_request
+from advisor.advice.request import Request, resolve_request
 from advisor.catalog.load import bundled_catalog
 from advisor.errors import InputError, choose, quoted
 from advisor.estimate.memory import Memory, can_split, estimate_memory
@@ -24,13 +24,17 @@ if TYPE_CHECKING:
 
 def recommend(needs: Needs) -> Advice:
     """Keep, buy or rent. With `own` left out, this computer's GPU is detected."""
-    catalog = bundled_catalog()
-    request = resolve_request(catalog, needs)  # bad input is refused before detection is waited for
+    request = check(needs)  # bad input is refused before detection is waited for
     remarks: list[str] = []
     if needs.own is None:
         own, remarks = owned_gpu(detect())
-        request = resolve_request(catalog, replace(needs, own=own))
-    return advise(catalog, request, date.today(), remarks)
+        request = check(replace(needs, own=own))
+    return advise(bundled_catalog(), request, date.today(), remarks)
+
+
+def check(needs: Needs) -> Request:
+    """Looks up every name and fills in the defaults, or raises `InputError`."""
+    return resolve_request(bundled_catalog(), needs)
 
 
 def detect() -> "Detection":

@@ -31,6 +31,7 @@ CREATE TABLE gpus (
     tensor_bf16_tflops REAL,
     tensor_fp8_tflops REAL,
     tensor_int8_tops REAL,
+    sustained_share REAL, -- of the 16-bit tensor rate, as measured on its class
     board_power_w REAL,
     gpus_per_board INTEGER NOT NULL,
     slot_width REAL,

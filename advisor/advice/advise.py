@@ -38,7 +38,6 @@ def advise(catalog: Catalog, request: Request, today: date, about_machine: Seque
 
 def _compare(request: Request, ranking: Ranking) -> BreakEven | None:
     """The best-value purchase against the recommended rental, or else against the cheapest."""
-    purchase = next((option for option in ranking.options if option.pickable and option.is_purchase), None)
-    recommended = ranking.picks["recommended"]
-    rental = recommended if recommended and recommended.kind == "rent" else ranking.cheapest_rental
+    purchase, recommended = ranking.purchase, ranking.picks["recommended"]
+    rental = recommended if recommended and recommended.kind == "rent" else ranking.rental
     return break_even(purchase, rental, request) if purchase and rental else None

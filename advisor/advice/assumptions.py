@@ -21,6 +21,8 @@ class Assumptions(NamedTuple):
     storage_base_gb: float = 30
     storage_usd_per_gb_month: float = 0.08
     rental_setup_hours: float = 0.25
+    marketplace_markup_percent: float = 25
+    older_price_markup_percent: float = 10
     min_in_stock_percent: float = 50
 
 
@@ -56,6 +58,12 @@ EXPLANATIONS = {
     ),
     "rental_setup_hours": Explanation(
         "Billed set-up for each job, hours", 0, 100, "Starting the machine and loading the model."
+    ),
+    "marketplace_markup_percent": Explanation(
+        "Over a marketplace's lowest listing, %", 0, 500, "The lowest listing is one machine, and often taken."
+    ),
+    "older_price_markup_percent": Explanation(
+        "Over a small cloud's older price, %", 0, 500, "Prices rose in 2026, so an older one must not win by its age."
     ),
     "min_in_stock_percent": Explanation(
         "Least time in stock, %", 0, 100, "An offer that is sold out more often cannot be counted on."

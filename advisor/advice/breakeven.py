@@ -53,7 +53,8 @@ def break_even(purchase: Option, rental: Option, request: Request) -> BreakEven:
     once = usage.per == "once"
     # Set-up and a kept disk are paid however little is done; with one-off work, each job pays its own.
     before_tax = rental.total_cost - rental.cost_lines.get("tax", 0)
-    standing_share = 0 if once else 1 - rental.cost_lines["rent"] / before_tax
+    standing = sum(rental.cost_lines.get(line, 0) for line in ("setup", "storage"))
+    standing_share = 0 if once else standing / before_tax
     fixed = purchase.total_cost - running_cost(purchase) - rental.total_cost * standing_share
     scale = _times_needed(fixed, rental.total_cost * (1 - standing_share) - running_cost(purchase))
     utilization = _possible(None if scale is None else 100 * scale * purchase.hours / usage.horizon_hours)

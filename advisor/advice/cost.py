@@ -9,6 +9,7 @@ LINE_NAMES = {
     "host": "Computer",
     "power_supply": "Power supply",
     "rent": "Rent",
+    "markup": "Allowance on the price",
     "setup": "Billed set-up",
     "storage": "Storage",
     "tax": "Tax",
@@ -25,6 +26,7 @@ def cost_lines(candidate: Candidate, request: Request, hours: float) -> tuple[di
         stored_months = (hours + setup_hours) / HOURS_PER_MONTH if usage.per == "once" else usage.months
         lines = {
             "rent": hours * candidate.price.value,
+            "markup": hours * candidate.price.value * candidate.markup_share,
             "setup": setup_hours * candidate.price.value,
             "storage": stored_months * candidate.storage_per_month,
         }

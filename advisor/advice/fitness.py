@@ -14,6 +14,9 @@ from advisor.estimate.workload import Workload
 from advisor.text import figure
 
 CHAT_TOKENS_PER_S = 5
+# What money is spent on must have room for a display and for the estimate's error.
+_HEADROOM_GIB, _HEADROOM_SHARE = 0.5, 0.04
+_SMALL_GIB = 8
 _PLATFORMS = {"AMD": "ROCm or Vulkan", "Intel": "SYCL or Vulkan", "Apple": "Metal"}
 
 
@@ -59,7 +62,7 @@ class Judge:
             has = f"{figure(usable)} GiB{' usable' if usable < memory_gib else ''}"
             each = " on each GPU" if count > 1 else ""
             shortage = f"Too little memory: it has {has}{each} and this needs {figure(need.value)}."
-            return " ".join([shortage, *(c.text for c in self._software(gpu) if c.allowance == "old-software")])
+            return " ".join([shortage, *(c.text for c in self._software(gpu) if c.allowance and not c.keepable)])
         if workload.precision == "fp8" and workload.task == "train" and not gpu.tensor_fp8_tflops:
             return "It has no FP8 hardware."
         speed = estimate_speed(self._catalog.speed_fits, workload, gpu, count, split=split)
@@ -73,7 +76,11 @@ class Judge:
         if need.high > usable and not workload.memory_only:
             lighter = "a shorter context" if workload.context else "a smaller batch or offloading"
             text = f"Memory is tight: about {figure(need.value)} of {figure(usable)} GiB. You may need {lighter}."
-            cautions.append(Caution(text))
+            scant = usable - need.value < max(_HEADROOM_GIB, _HEADROOM_SHARE * min(usable, 24))
+            cautions.append(Caution(text, "tight-memory" if scant else None, keepable=True))
+        if memory_gib < _SMALL_GIB:
+            text = f"With under {_SMALL_GIB} GiB there is little room for anything else."
+            cautions.append(Caution(text, "tight-memory", keepable=True))
         return Fit(need.value, split, speed, tuple(cautions))
 
     def _software(self, gpu: Gpu) -> Iterator[Caution]:
@@ -99,7 +106,8 @@ class Judge:
             )
         elif not runs("driver"):
             last = support["driver-last-legacy"].version
-            yield Caution(f"Driver {last} is the last for {family}, and PyTorch has dropped them: llama.cpp only.")
+            text = f"Driver {last} is the last for {family}, and PyTorch has dropped them: it is for llama.cpp only."
+            yield Caution(text, "old-software", keepable=True)
         elif "bf16" in workload.precision and not gpu.tensor_bf16_tflops and capability < 8:
             yield Caution("It has no bf16, so the speed is for fp16, which some models tolerate badly.")
 

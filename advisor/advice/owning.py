@@ -16,6 +16,7 @@ _COUNTS = (1, 2, 4)
 _USUAL_SLOTS = 2
 _PSU_HEADROOM = 1.25  # for a card's spikes
 _PSU_REST_W = 200
+_ANY_PSU_W = 400  # what nearly every desktop has
 _USED_MUST_SAVE = 0.05
 
 
@@ -34,7 +35,7 @@ def keeping(setting: Setting, judge: Judge) -> Iterator[Candidate | Exclusion]:
     if isinstance(fit, str):
         yield Exclusion(gpu.name, count, "keep", fit, label)
         return
-    cautions = list(fit.cautions)
+    cautions = [Caution(caution.text) if caution.keepable else caution for caution in fit.cautions]
     if gpu.vendor == "Apple":
         cautions.append(Caution("The speed is for this chip with all its GPU cores; cheaper versions are slower."))
     if gpu.board_power_w is None:
@@ -141,7 +142,7 @@ def _supplies(
         owned = setting.owned
         feeds_now_w = needed_psu_w(owned.gpu, owned.count) if owned and owned.gpu.is_card else 0
         if setting.psu_w is None and needed_w <= max(setting.assumptions.usual_psu_w, feeds_now_w):
-            return (), [Caution(f"{needs}: check yours.")]
+            return (), [Caution(f"{needs}: check yours.")] * (needed_w > _ANY_PSU_W)
     stock = [part for part in catalog.host_parts if part.part == "psu"]
     number = math.ceil(needed_w / max(part.rating_w or 0 for part in stock))
     supply = min((p for p in stock if (p.rating_w or 0) * number >= needed_w), key=lambda part: part.price_usd)

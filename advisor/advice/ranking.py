@@ -1,5 +1,6 @@
 """From candidates to costed options and picks, for one usage and budget."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
@@ -9,7 +10,7 @@ from typing import NamedTuple
 from advisor.advice.cost import cost_lines
 from advisor.advice.fitness import Judge
 from advisor.advice.owning import buying, keeping
-from advisor.advice.records import Candidate, Exclusion, Option
+from advisor.advice.records import Candidate, Caution, Exclusion, Option
 from advisor.advice.renting import renting
 from advisor.advice.request import Request, Setting
 from advisor.catalog.load import Catalog
@@ -26,7 +27,8 @@ class Ranking(NamedTuple):
     options: list[Option]
     excluded: list[Exclusion]
     picks: dict[str, Option | None]
-    cheapest_rental: Option | None  # whatever the budget
+    purchase: Option | None  # the best value among purchases
+    rental: Option | None  # to set against it, whatever the budget
     nearest_over_budget: Option | None
 
 
@@ -53,19 +55,22 @@ def rank(catalog: Catalog, request: Request) -> Ranking:
         else:
             fast_enough.append(candidate)
     surplus = _Surplus(fast_enough, request)
+    kept_speed = next((c.speed.value for c in fast_enough if c.kind == "keep" and not _holds(c, request)), 0.0)
     costed = []
     for candidate in fast_enough:
         if reason := surplus.reason(candidate):
             exclude(candidate, reason)
         else:
-            costed.append(_cost(candidate, request))
+            costed.append(_cost(candidate, request, kept_speed))
 
     order = _Order(request)
-    rental = min((o for o in costed if o.pickable and o.kind == "rent"), key=order.cheapest, default=None)
-    budget = request.needs.budget
+    budget = math.inf if request.needs.budget is None else request.needs.budget
+    suitable = [option for option in costed if option.pickable]
+    purchase = min((o for o in suitable if o.is_purchase and o.against_budget <= budget), key=order.value, default=None)
+    rental = _rental_to_compare([o for o in suitable if o.kind == "rent"], purchase, request, order)
     options, too_dear = [], []
     for option in costed:
-        if budget is None or option.against_budget <= budget:
+        if option.against_budget <= budget:
             options.append(option)
             continue
         too_dear.append(option)
@@ -73,13 +78,14 @@ def rank(catalog: Catalog, request: Request) -> Ranking:
         what = "in rent" if option.kind == "rent" and request.usage.per == "once" else what
         reason = f"Over your budget: {request.money(option.against_budget)} {what}."
         if option is rental:
-            rental = replace(option, pickable=False, warnings=(f"{reason} It is shown to compare.", *option.warnings))
+            hold = Caution(f"{reason} It is shown to compare.")
+            rental = replace(option, holds=(hold,), warnings=(hold.text, *option.warnings))
             options.append(rental)
         else:
             exclude(option.candidate, reason)
     options.sort(key=lambda option: (not option.pickable, order.value(option)))
     nearest = min((o for o in too_dear if o.pickable), key=lambda option: option.against_budget, default=None)
-    return Ranking(options, excluded, _picks(options, request, order), rental, nearest)
+    return Ranking(options, excluded, _picks(options, request, order), purchase, rental, nearest)
 
 
 def _why_too_slow(candidate: Candidate, request: Request) -> str | None:
@@ -92,8 +98,8 @@ def _why_too_slow(candidate: Candidate, request: Request) -> str | None:
     return None
 
 
-def _is_pickable(candidate: Candidate, request: Request) -> bool:
-    return all(c.allowance is None or c.allowance in request.needs.allow for c in candidate.cautions)
+def _holds(candidate: Candidate, request: Request) -> list[Caution]:
+    return [c for c in candidate.cautions if c.allowance and c.allowance not in request.needs.allow]
 
 
 class _Surplus:
@@ -105,7 +111,7 @@ class _Surplus:
         self._fewest: dict[tuple[str, str, bool], Candidate] = {}
         # A shape that can be a pick is not displaced by a smaller one that cannot.
         for candidate in sorted(candidates, key=lambda candidate: -candidate.count):
-            for pickable in {False, _is_pickable(candidate, request)}:
+            for pickable in {False, not _holds(candidate, request)}:
                 self._fewest[candidate.kind, candidate.gpu.id, pickable] = candidate
 
     def reason(self, candidate: Candidate) -> str | None:
@@ -114,29 +120,33 @@ class _Surplus:
             return None
         if candidate.split and (self._whole_gib <= _SPLIT_ABOVE_GIB or candidate.memory_gib < _SPLIT_CARD_GIB):
             return "Splitting the model over such small cards is not worth the trouble."
-        fewest = self._fewest[candidate.kind, candidate.gpu.id, _is_pickable(candidate, request)]
+        fewest = self._fewest[candidate.kind, candidate.gpu.id, not _holds(candidate, request)]
         if fewest.count == candidate.count:
             return None
         if candidate.speed.value < 1.2 * fewest.speed.value:
             return f"More cards add no speed to this work, and {fewest.count} can hold it."
         long_job = candidate.kind == "rent" and request.usage.hours_per_run(fewest.speed.value) > _LONG_JOB_HOURS
-        if request.setting.datacenter or long_job:
+        if request.setting.workload.trains and (request.setting.datacenter or long_job):
             return None
         return f"Neither memory nor a required speed calls for more than {fewest.count}."
 
 
-def _cost(candidate: Candidate, request: Request) -> Option:
+def _cost(candidate: Candidate, request: Request, kept_speed: float) -> Option:
     usage, speed = request.usage, candidate.speed
     hours = usage.busy_hours(speed.value)
     lines, capped = cost_lines(candidate, request, hours)
     warnings = [caution.text for caution in candidate.cautions]
+    holds = _holds(candidate, request)
+    if candidate.kind != "keep" and speed.value <= kept_speed:
+        holds.append(Caution("It is no faster than the GPU you have."))
+        warnings.append(holds[-1].text)
     if speed.low < (request.needs.min_speed or 0):
         warnings.append(f"It may miss your speed: the range starts at {figure(speed.low)} {speed.unit}.")
     if usage.per and usage.hours_per_run(speed.low) > usage.limit_hours:
         warnings.append(f"It may run late: at the slow end it takes {duration(usage.hours_per_run(speed.low))}.")
     upfront = 0.0 if candidate.offer else capped
     total = sum(lines.values())
-    return Option(candidate, lines, upfront, total, capped, hours, tuple(warnings), _is_pickable(candidate, request))
+    return Option(candidate, lines, upfront, total, capped, hours, tuple(warnings), tuple(holds))
 
 
 class _Order:
@@ -156,6 +166,17 @@ class _Order:
 
     def fastest(self, option: Option) -> tuple[object, ...]:
         return -option.speed.value, self.value(option)
+
+
+def _rental_to_compare(
+    rentals: Sequence[Option], purchase: Option | None, request: Request, order: _Order
+) -> Option | None:
+    """The cheapest, unless in the same hours it would do under half the work of the purchase."""
+    cheapest = min(rentals, key=order.cheapest, default=None)
+    if cheapest and purchase and request.usage.share and cheapest.speed.value < purchase.speed.value / 2:
+        alike = [rental for rental in rentals if rental.speed.value >= 0.75 * purchase.speed.value]
+        return min(alike, key=order.cheapest, default=cheapest)
+    return cheapest
 
 
 def _picks(options: Sequence[Option], request: Request, order: _Order) -> dict[str, Option | None]:

@@ -23,6 +23,7 @@ class Caution(NamedTuple):
 
     text: str
     allowance: str | None = None
+    keepable: bool = False  # a reason not to pay for it, but none to replace it
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,6 +47,7 @@ class Candidate:
     resale_base: float = 0  # what it would be advertised for today
     draw_w: float = 0
     offer: Offer | None = None
+    markup_share: float = 0
     storage_per_month: float = 0
     source_ids: tuple[str, ...] = ()
 
@@ -59,7 +61,15 @@ class Option:
     against_budget: float
     hours: float  # of use over the horizon
     warnings: tuple[str, ...]
-    pickable: bool
+    holds: tuple[Caution, ...]  # the warnings that keep it from being a pick
+
+    @property
+    def pickable(self) -> bool:
+        return not self.holds
+
+    @property
+    def why_held(self) -> str:
+        return " ".join(hold.text for hold in self.holds)
 
     @property
     def id(self) -> str:

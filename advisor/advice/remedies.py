@@ -36,8 +36,8 @@ def _lighter(workload: Workload) -> Iterator[_Ladder]:
         return
     fresh = {"precision": None, "runtime": None}
     if workload.trains:
-        methods = {"train": ["lora", "qlora"], "lora": ["qlora"], "qlora": []}[workload.task]
-        yield [(f"with {task.replace('q', 'Q').replace('lora', 'LoRA')}", fresh | {"task": task}) for task in methods]
+        for method in {"train": ["LoRA", "QLoRA"], "lora": ["QLoRA"], "qlora": []}[workload.task]:
+            yield [(f"with {method}", fresh | {"task": method})]
     elif workload.generates_text:
         smaller = [name for name, bits in (("Q4_K_M", 5), ("Q3_K_M", 4.1), ("Q2_K", 3.2)) if workload.weight_bits > bits]
         yield [(f"quantised to {name}", fresh | {"precision": name}) for name in smaller]

@@ -7,7 +7,7 @@ from advisor.advice.fitness import Fit, Judge
 from advisor.advice.records import Candidate, Caution, Exclusion, times
 from advisor.advice.request import Setting
 from advisor.catalog.load import Catalog
-from advisor.catalog.records import Offer
+from advisor.catalog.records import Gpu, Offer
 from advisor.estimate.memory import weight_bytes
 from advisor.estimate.value import Estimate, source_ids
 from advisor.text import month_name
@@ -44,7 +44,7 @@ def _rental(catalog: Catalog, setting: Setting, offer: Offer, fit: Fit) -> Candi
     place, assume = setting.place, setting.assumptions
     terms = [word for word in (offer.tier, offer.pricing) if word in ("community", "spot")]
     floats = provider.kind == "marketplace" or offer.pricing == "spot"
-    rise = 1.3 if floats or offer.standing in ("older", "stale") else 1.1
+    rise = 1.3 if floats or offer.standing not in ("current", "carried") else 1.1
     price = Estimate(
         offer.usd_per_hour,
         offer.usd_per_hour * (0.9 if floats else 1),
@@ -54,6 +54,9 @@ def _rental(catalog: Catalog, setting: Setting, offer: Offer, fit: Fit) -> Candi
         source_ids([offer.source_ids]),
         offer.observed_on,
     )
+    markup_percent = assume.marketplace_markup_percent if provider.kind == "marketplace" else 0
+    if provider.kind == "cloud" and offer.standing not in ("current", "carried"):
+        markup_percent = assume.older_price_markup_percent
     storage_gb = assume.storage_base_gb + 2 * weight_bytes(setting.workload) / 1e9
     storage_usd = storage_gb * (provider.storage_usd_per_gb_month or assume.storage_usd_per_gb_month)
     return Candidate(
@@ -66,27 +69,32 @@ def _rental(catalog: Catalog, setting: Setting, offer: Offer, fit: Fit) -> Candi
         needed_gib=fit.needed_gib,
         split=fit.split,
         speed=fit.speed,
-        cautions=(*fit.cautions, *_cautions(setting, offer, provider.kind)),
+        cautions=(*fit.cautions, *_cautions(setting, offer, gpu, provider.kind)),
         price=price.scaled(place.per_usd, f"{place.currency}/h"),
         offer=offer,
+        markup_share=markup_percent / 100,
         storage_per_month=storage_usd * place.per_usd,
     )
 
 
-def _cautions(setting: Setting, offer: Offer, provider_kind: str) -> Iterator[Caution]:
+def _cautions(setting: Setting, offer: Offer, gpu: Gpu, provider_kind: str) -> Iterator[Caution]:
     seen = month_name(offer.observed_on)
     if offer.pricing == "spot":
         yield Caution("Spot: it can be taken away at any time, and lost work is not in the cost.", "spot")
     if offer.tier == "community":
         yield Caution("Community: it is someone else's own machine, so keep private data off it.", "community")
     elif provider_kind == "marketplace":
-        yield Caution("A marketplace's lowest data-centre listing: the next one may cost more.")
+        yield Caution("This is a marketplace's lowest listing, so the cost allows for dearer ones.")
     if offer.in_stock_share is not None and offer.in_stock_share < setting.assumptions.min_in_stock_percent / 100:
         yield Caution(f"Mostly sold out: in stock {offer.in_stock_share:.0%} of the time.", "unavailable")
     if offer.standing == "stale":
-        yield Caution(f"This price from {seen} is far below later ones, and has probably gone.", "unavailable")
+        yield Caution(f"This price from {seen} has probably gone: later ones are far higher.", "unavailable")
+    elif offer.standing == "unlisted":
+        yield Caution(f"Last seen in {seen}: it is not in the provider's newer list.", "unavailable")
     elif offer.standing == "older":
-        risen = "" if provider_kind == "hyperscaler" else " Many have risen since, and stock is unknown."
+        risen = "" if provider_kind == "hyperscaler" else " The cost allows for a rise since; stock is unknown."
         yield Caution(f"The price is from {seen}.{risen}")
+    if gpu.form_factor == "superchip":
+        yield Caution("Its processor is Arm: check that your packages are built for that.")
     if offer.form_assumed:
         yield Caution("The provider does not say PCIe or SXM, so the slower is assumed.")

@@ -4,10 +4,11 @@ from collections.abc import Iterable, Iterator
 
 from advisor.advice.ranking import Ranking
 from advisor.advice.records import BreakEven, Option
-from advisor.advice.request import Request
+from advisor.advice.request import HOURS_PER_WEEK, Request
 from advisor.text import duration, figure, plural, sentence
 
 _NOTABLY_FASTER = 1.2
+_FORESEEABLE_MONTHS = 120
 
 
 def named(option: Option) -> str:
@@ -27,6 +28,8 @@ def _doing(option: Option) -> str:
 
 
 def _pace(option: Option) -> str:
+    if option.speed.unit == "images/s" and option.speed.value < 0.5:
+        return f"an image in about {figure(1 / option.speed.value, 2)} seconds"
     return f"about {figure(option.speed.value, 2)} {option.speed.unit}"
 
 
@@ -71,12 +74,12 @@ def reasons(request: Request, ranking: Ranking, breakeven: BreakEven | None) -> 
     if recommended and recommended.kind == "keep":
         yield _upgrade(request, ranking, recommended)
         return
-    yield from _why_not_keep(request, ranking)
+    yield from _why_not_keep(ranking)
     if recommended is None:
-        if held := [o for o in ranking.options if o.against_budget <= (request.needs.budget or float("inf"))]:
-            option = min(held, key=lambda option: option.total_cost)
-            why = " ".join(c.text for c in option.candidate.cautions if c.allowance)
-            yield f"{sentence(_doing(option) + ' could work, but is not advised')} {why}"
+        if held := [o for o in ranking.options if o.kind != "keep" and o is not ranking.rental]:
+            option = min(held, key=lambda option: (len(option.holds), option.total_cost))
+            cost = request.money(option.against_budget)
+            yield f"{sentence(f'{_doing(option)} could work for {cost}, but is not advised')} {option.why_held}"
         return
     if breakeven:
         yield describe_breakeven(request, breakeven)
@@ -109,16 +112,15 @@ def _upgrade(request: Request, ranking: Ranking, kept: Option) -> str:
     return f"As an upgrade, {_doing(option)}{paid} would give {gain} for {cost}."
 
 
-def _why_not_keep(request: Request, ranking: Ranking) -> Iterator[str]:
+def _why_not_keep(ranking: Ranking) -> Iterator[str]:
     for exclusion in ranking.excluded:
         if exclusion.kind == "keep":
             yield f"Your {exclusion.label} will not do. {exclusion.reason}"
     for option in ranking.options:
         if option.kind == "keep":
-            held = [c for c in option.candidate.cautions if c.allowance and c.allowance not in request.needs.allow]
-            worth_a_try = all(c.allowance in ("old-software", "unmeasured") for c in held)
+            worth_a_try = all(hold.allowance in ("old-software", "unmeasured") for hold in option.holds)
             lead = "has the memory, so try it before you pay" if worth_a_try else "is not advised"
-            yield f"Your {option.label} {lead}. {' '.join(c.text for c in held)}"
+            yield f"Your {option.label} {lead}. {option.why_held}"
 
 
 def describe_breakeven(request: Request, breakeven: BreakEven) -> str:
@@ -132,17 +134,20 @@ def describe_breakeven(request: Request, breakeven: BreakEven) -> str:
         if breakeven.runs <= 1:
             return sentence(f"{buying} costs less than {renting} from the first job")
         return sentence(f"{buying} would pay off after {plural(-(-breakeven.runs // 1), 'such job')}")
-    level = breakeven.utilization_percent
-    even = "" if not level else f" Over {usage.horizon} they cost the same at {figure(level, 2)}% utilization"
-    if even and level:
-        even += f" ({plural(level * 1.68, 'hour', 2)} a week)."
-    ratio = purchase.speed.value / rental.speed.value
-    pace = ""
-    if usage.share is not None and not 1 / 1.1 < ratio < 1.1:
-        faster = "bought card" if ratio > 1 else "rental"
-        pace = f" The {faster} is {figure(max(ratio, 1 / ratio), 2)} times as fast."
     if breakeven.months is None:
-        return f"{sentence(f'{buying} never becomes cheaper than {renting}')}{even}{pace}"
-    when = f"after {plural(breakeven.months, 'month', 2)}" if breakeven.months >= 1 else "within a month"
-    late = "only " if breakeven.months > usage.months else ""
-    return f"{sentence(f'{buying} becomes cheaper than {renting} {late}{when}')}{even}{pace}"
+        parts = [sentence(f"{buying} never becomes cheaper than {renting}")]
+    elif breakeven.months > _FORESEEABLE_MONTHS:
+        parts = [sentence(f"{buying} would take over ten years to become cheaper than {renting}")]
+    else:
+        when = f"after {plural(breakeven.months, 'month', 2)}" if breakeven.months >= 1 else "within a month"
+        late = "only " if breakeven.months > usage.months else ""
+        parts = [sentence(f"{buying} becomes cheaper than {renting} {late}{when}")]
+    if level := breakeven.utilization_percent:
+        hours = plural(level / 100 * HOURS_PER_WEEK, "hour", 2)
+        parts.append(f"Over {usage.horizon} they cost the same at {figure(level, 2)}% utilization ({hours} a week).")
+    ratio = purchase.speed.value / rental.speed.value
+    if usage.share is not None and ratio > 1.1:
+        parts.append(f"The purchase does {figure(ratio, 2)} times the work in those hours.")
+    elif usage.share is not None and ratio < 1 / 1.1:
+        parts.append(f"The rental does {figure(1 / ratio, 2)} times the work in those hours.")
+    return " ".join(parts)

@@ -34,9 +34,7 @@ def standing(advice: Advice, option: Option) -> str:
         return f"It is a pick: {', '.join(roles)}."
     best = advice.picks["best_value"]
     if not option.pickable or best is None:
-        allowed = advice.request.needs.allow
-        held = [c.text for c in option.candidate.cautions if c.allowance and c.allowance not in allowed]
-        return f"It could work, but is no pick. {' '.join(held) or option.warnings[0]}"
+        return f"It could work, but is no pick. {option.why_held}"
     money = advice.request.money
     text = f"It would work: {figure(option.speed.value)} {option.speed.unit} for {money(option.total_cost)} in all."
     if not best.cost_per_work:

@@ -34,6 +34,7 @@ class Gpu(NamedTuple):
     tensor_bf16_tflops: float | None
     tensor_fp8_tflops: float | None
     tensor_int8_tops: float | None
+    sustained_share: float | None
     board_power_w: float | None
     gpus_per_board: int
     slot_width: float | None
@@ -103,7 +104,7 @@ class Offer(NamedTuple):
     in_stock_share: float | None
     observed_on: str
     source_ids: str
-    # Set by the build: current, carried (from a newer single-GPU price), older or stale.
+    # Set by the build: current, carried (from a newer single-GPU price), older, unlisted or stale.
     standing: str = "current"
 
 

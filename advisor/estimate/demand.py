@@ -14,6 +14,7 @@ _SPEECH_CLIP_SECONDS = 30
 _SPEECH_TOKENS_PER_CLIP = 100
 # llama.cpp reads these faster than the K and IQ formats, whose blocks carry scales within scales.
 _PLAIN_BLOCKS = {"F16", "fp16", "bf16", "Q8_0", "Q4_0", "Q4_1", "Q5_0", "Q5_1", "MXFP4", "MXFP4_MOE"}
+_USUAL_SUSTAINED_SHARE = 0.75  # where the class has not been measured: about that of the full-rate chips
 _PCIE_3_GB_S = 32  # both ways; it doubles with each generation
 
 
@@ -77,6 +78,7 @@ def _device(workload: Workload, gpu: Gpu, prompt: bool) -> _Device | None:
         eight_bit = gpu.tensor_fp8_tflops
     half = (gpu.tensor_bf16_tflops if "bf16" in precision else None) or gpu.tensor_fp16_tflops
     tensor = {"fp32": None, "tf32": gpu.tensor_tf32_tflops}.get(precision, half)
+    tensor = tensor and tensor * (gpu.sustained_share or _USUAL_SUSTAINED_SHARE)
     # Without tensor cores FP16 is not assumed faster: a Titan Xp runs it at a 64th of the rate.
     term, rate = ("eight_bit", eight_bit) if eight_bit else ("tensor", tensor) if tensor else ("shader", vector)
     pcie = _PCIE_3_GB_S * 2 ** (min(gpu.pcie_generation or 4, 4) - 3)

@@ -16,6 +16,7 @@ _PROMPT_CHUNK_TOKENS = {"llama.cpp": 512, "vllm": 8192}
 # The loss keeps 16-bit logits and two 32-bit copies, and builds a gradient beside them.
 _LOGIT_BYTES = 12
 _DIFFUSION_GIB_PER_MEGAPIXEL = 4.0
+_COUNTED_PARTS = ("weights", "gradients", "optimizer", "kv_cache")
 _ADAPTER_SHARE = 0.01  # of a diffusion or speech model's parameters
 # ResNet-50's layer outputs for each GMAC, for the models whose own count is not published.
 _ACTIVATIONS_PER_GMAC = 11.11e6 / 4.11
@@ -53,7 +54,7 @@ def estimate_memory(workload: Workload, count: int = 1) -> Memory:
     runtime_gib, slack = _OVERHEADS.get(workload.runtime, pytorch)
     parts |= {"runtime": runtime_gib, "slack": slack * tensors_gib}
     total = sum(parts.values())
-    below, above = _range_shares(workload)
+    below, above = _range_shares(workload, sum(parts.get(name, 0) for name in _COUNTED_PARTS) / total)
     sources = source_ids([model.source_ids, workload.quantisation.source_id if workload.quantisation else ""])
     estimate = Estimate(total, total * (1 - below), total * (1 + above), "GiB", "modelled", sources)
     return Memory({name: size for name, size in parts.items() if size > 0}, tensors_gib, estimate)
@@ -174,10 +175,9 @@ def _other_parts(workload: Workload, model: OtherModel) -> tuple[dict[str, float
     return spread, {"activations": working}
 
 
-def _range_shares(workload: Workload) -> tuple[float, float]:
-    """How far below and above the estimate a real run may lie."""
+def _range_shares(workload: Workload, counted_share: float) -> tuple[float, float]:
+    """How far below and above the estimate a real run may lie. What is counted exactly hardly varies."""
     model = workload.model
-    if isinstance(model, OtherModel):
-        return 0.25, 0.3
-    below, above = (0.2, 0.2) if workload.trains else (0.07, 0.06)
-    return (below + 0.05, above + 0.08) if model.assumed_shape else (below, above)
+    counted = 0.05 if isinstance(model, LanguageModel) and model.assumed_shape else 0.02
+    above = counted * counted_share + (0.5 if workload.trains else 0.3) * (1 - counted_share)
+    return counted * counted_share + 0.5 * (1 - counted_share), above

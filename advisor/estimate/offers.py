@@ -1,7 +1,7 @@
 """One current cloud offer for each provider, GPU, shape, tier and pricing."""
 
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import date, timedelta
 from statistics import median
 
@@ -41,10 +41,23 @@ def current_offers(
         if singles[-1].observed_on >= since:
             return _carry(offer, singles)
         small = providers[offer.provider].kind != "hyperscaler"
-        stale = small and offer.usd_per_hour / offer.gpu_count < _STALE_SHARE * going_rate(offer)
-        return offer._replace(standing="stale" if stale else "older")
+        if small and offer.usd_per_hour / offer.gpu_count < _STALE_SHARE * going_rate(offer):
+            return offer._replace(standing="stale")
+        # The newest lists hold single GPUs only, so they say nothing of a larger shape.
+        return offer._replace(standing="unlisted" if offer.gpu_count == 1 and offer.provider in relisted else "older")
 
-    return sorted(map(bring_forward, latest), key=lambda offer: str(_key(offer, offer.gpu_count)))
+    relisted = {offer.provider for offer in latest if offer.observed_on >= since}
+    return sorted(_distrust(list(map(bring_forward, latest))), key=lambda offer: str(_key(offer, offer.gpu_count)))
+
+
+def _distrust(offers: Sequence[Offer]) -> Iterator[Offer]:
+    """Where most of a provider's prices are stale, so are those that have nothing to be compared with."""
+    balance: Counter[str] = Counter()
+    for offer in offers:
+        balance[offer.provider] += 1 if offer.standing == "stale" else -1
+    for offer in offers:
+        doubtful = offer.standing == "older" and balance[offer.provider] > 0
+        yield offer._replace(standing="stale") if doubtful else offer
 
 
 def _key(offer: Offer, count: int) -> tuple[object, ...]:

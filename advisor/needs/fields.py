@@ -69,6 +69,7 @@ ALLOWANCES = {
     "passive": "fanless server cards in a desktop",
     "geforce": "GeForce and Titan cards in a data centre",
     "lone-price": "cards whose price rests on one listing",
+    "tight-memory": "cards with under 8 GiB, or with almost no memory to spare",
     "slow": "chat at under 5 tokens/s",
     "extra-cards": "more GPUs than the work calls for",
 }

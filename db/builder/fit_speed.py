@@ -23,7 +23,7 @@ from advisor.needs.model import Needs
 Array = NDArray[np.float64]
 
 # Starting points. For a time at datasheet rates the coefficient is 1 / efficiency; for a count it is seconds.
-_MATRIX = {"tensor": 1.5, "eight_bit": 2.2, "shader": 1.6}
+_MATRIX = {"tensor": 1.25, "eight_bit": 2.2, "shader": 1.6}
 _SEVERAL = {"straggle": 0.05, "traffic": 1.0}
 _GENERATE = {"weights": 1.2, "cache": 2.0, "unpack": 1.5, "batched": 3.0}
 PRIORS = {

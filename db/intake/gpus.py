@@ -4,7 +4,7 @@ import re
 
 import pandas as pd
 
-from db.intake.common import Reference
+from db.intake.common import GpuReader, Reference
 
 _COLUMNS = {
     "name": "name", "vendor": "vendor", "architecture": "architecture", "segment": "segment",
@@ -59,3 +59,23 @@ def software_support(reference: Reference) -> pd.DataFrame:
             "source_ids": rows["source_id"],
         }
     )
+
+
+def with_sustained_shares(reference: Reference, reader: GpuReader, table: pd.DataFrame) -> pd.DataFrame:
+    """Adds the share of its 16-bit tensor rate that each GPU's class reaches in a large matrix product.
+
+    GeForce cards boost past their datasheet, while the full-rate chips run into their power limit.
+    """
+    name = "gpus (matrix rates)"
+    classes = reference.read("specs/gpus.csv")["tensor_class"] + (table["segment"] == "laptop").astype(str)
+    specs = table.assign(tensor_class=classes).set_index("id")
+    runs = reference.read("measurements/matmul.csv")
+    runs = reference.drop(name, runs, ~runs["precision"].isin(["fp16", "bf16"]), "not 16-bit", "source_id")
+    runs = reader.join(reference, name, runs, "gpu")
+    peak = runs["gpu_id"].map(specs["tensor_fp16_tflops"])
+    runs["share"] = runs["achieved_tflops"] / peak.mask(runs["precision"] == "bf16", runs["gpu_id"].map(specs["tensor_bf16_tflops"]))
+    runs = reference.drop(name, runs, runs["share"].isna(), "no tensor rate to compare with", "gpu")
+    by_class = runs.groupby("gpu_id")["share"].median().groupby(specs["tensor_class"]).median()
+    cited = runs.groupby(runs["gpu_id"].map(specs["tensor_class"]))["source_id"].agg(lambda ids: ";".join(sorted(set(ids))))
+    table.insert(table.columns.get_loc("board_power_w"), "sustained_share", classes.map(by_class).round(2))  # type: ignore[arg-type]
+    return table.assign(source_ids=table["source_ids"] + (";" + classes.map(cited)).fillna(""))

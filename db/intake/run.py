@@ -27,12 +27,14 @@ def carry_over(folder: Path, db_folder: Path) -> dict[str, pd.DataFrame]:
         "sales_taxes": places.sales_taxes(reference),
         "exchange_rates": places.exchange_rates(reference),
     }
-    records = {row[0]: Gpu(*row) for row in tables["gpus"].itertuples(index=False)}
+    specs = tables["gpus"].assign(sustained_share=None)[list(Gpu._fields)]
+    records = {row[0]: Gpu(*row) for row in specs.itertuples(index=False)}
     reader = GpuReader(GpuNames(records, dict(aliases.itertuples(index=False))))
     model_names = dict(tables["model_aliases"].itertuples(index=False))
     model_names |= {name: name for kind in ("language_models", "other_models") for name in tables[kind]["name"]}
     hyperscalers = set(providers.loc[providers["kind"] == "hyperscaler", "id"])
     tables |= {
+        "gpus": gpus.with_sustained_shares(reference, reader, tables["gpus"]),
         "card_prices": prices.card_prices(reference, reader),
         "cloud_offers": cloud.cloud_offers(reference, reader, hyperscalers),
         "speed_runs": measurements.speed_runs(reference, reader, model_names),
