@@ -63,7 +63,10 @@ def owned_gpu(detection: "Detection") -> tuple[str, list[str]]:
     largest = max(known, key=lambda gpu: gpu.memory_gib or 0)
     entry = bundled_catalog().gpu_names.find(str(largest.catalog_name), "own")
     if entry.unified_memory:
-        return "none", [*remarks, f"Your {entry.name} shares the computer's memory. Name it with that size to compare it."]
+        return "none", [
+            *remarks,
+            f"Your {entry.name} shares the computer's memory. Name it with that size to compare it.",
+        ]
     count = sum(gpu.catalog_name == entry.name for gpu in known)
     return (entry.name if count == 1 else f"{count}x {entry.name}"), remarks
 

@@ -1,20 +1,15 @@
-"""Figures as people read them, and users' files as people save them."""
+"""Figures as people read them."""
 
-import codecs
 import math
-from pathlib import Path
-
-from advisor.errors import InputError, quoted
 
 _SYMBOLS = {"USD": "$", "EUR": "€", "GBP": "£", "INR": "₹", "JPY": "¥"}
-_MONTHS = (
-    "January February March April May June July August September October November December"
-).split()
-_MAX_FILE_BYTES = 2**20
+_MONTHS = "January February March April May June July August September October November December"
 
 
-def money(amount: float, currency: str, *, rate: bool = False) -> str:
-    """Whole units, but cents for small amounts and for a `rate` such as the price of an hour."""
+def money(amount: float, currency: str, *, rate: bool = False, short: bool = False) -> str:
+    """Whole units, but cents for small amounts and for a `rate`. A `short` one fits a chart's axis."""
+    if short:
+        return _SYMBOLS.get(currency, "") + compact(amount)
     decimals = 2 if 0 < abs(amount) < (100 if rate else 10) else 0
     sign = "−" if round(amount, decimals) < 0 else ""
     return f"{sign}{_SYMBOLS.get(currency, currency + ' ')}{abs(amount):,.{decimals}f}"
@@ -48,27 +43,8 @@ def duration(hours: float) -> str:
 
 
 def month_name(iso_date: str) -> str:
-    return f"{_MONTHS[int(iso_date[5:7]) - 1]} {iso_date[:4]}"
+    return f"{_MONTHS.split()[int(iso_date[5:7]) - 1]} {iso_date[:4]}"
 
 
 def sentence(clause: str) -> str:
     return f"{clause[0].upper()}{clause[1:]}."
-
-
-def read_text_file(path: Path, field: str, label: str) -> str:
-    """A small text file in UTF-8, UTF-16 or the Windows encoding."""
-    try:
-        with path.open("rb") as file:
-            data = file.read(_MAX_FILE_BYTES + 1)
-    except (OSError, ValueError) as error:
-        why = getattr(error, "strerror", None) or error
-        raise InputError(field, f"{label} {quoted(path)} cannot be read: {why}.") from None
-    if len(data) > _MAX_FILE_BYTES:
-        raise InputError(field, f"{label} {quoted(path)} is over 1 MiB, so it is some other kind of file.")
-    utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    for encoding in ("utf-16",) if utf16 else ("utf-8-sig", "cp1252"):
-        try:
-            return data.decode(encoding).replace("\r\n", "\n").replace("\r", "\n")
-        except UnicodeDecodeError:
-            continue
-    raise InputError(field, f"{label} {quoted(path)} is not text. Save it as UTF-8.")

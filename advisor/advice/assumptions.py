@@ -51,7 +51,10 @@ EXPLANATIONS = {
         "Shared memory open to the GPU, %", 10, 100, "The system and other programs need the rest."
     ),
     "storage_base_gb": Explanation(
-        "Rented disk, GB", 0, 1e6, "For software and data. Twice the model's size is added, and it is kept between runs."
+        "Rented disk, GB",
+        0,
+        1e6,
+        "For software and data. Twice the model's size is added, and it is kept between runs.",
     ),
     "storage_usd_per_gb_month": Explanation(
         "Rented disk, $ per GB a month", 0, 10, "AWS's price, for providers whose own is not in the catalog."

@@ -46,4 +46,4 @@ def request_notes(catalog: Catalog, request: Request, today: date) -> Iterator[s
     whose = "as you gave it" if request.electricity_source_id is None else f"for {place.country.name}"
     yield f"Electricity is {figure(request.electricity_per_kwh)} {place.currency} a kWh, {whose}."
     if request.setting.datacenter:
-        yield f"Electricity includes cooling (PUE {request.setting.assumptions.pue:g}). Rack space and staff are not counted."
+        yield f"Power includes cooling (PUE {request.setting.assumptions.pue:g}). Rack space and staff are not counted."

@@ -81,7 +81,12 @@ def _why_not_for_sale(catalog: Catalog, setting: Setting, gpu: Gpu, condition: s
     price, new = catalog.prices.get((gpu.id, condition)), catalog.prices.get((gpu.id, "new"))
     if price is None:
         return "Not sold new: no shop price is recent." if condition == "new" else "No recent second-hand price."
-    if condition == "used" and new and new.evidence != "lone" and price.price_usd > new.price_usd * (1 - _USED_MUST_SAVE):
+    if (
+        condition == "used"
+        and new
+        and new.evidence != "lone"
+        and price.price_usd > new.price_usd * (1 - _USED_MUST_SAVE)
+    ):
         return "Second-hand it costs about as much as new."
     return None
 
@@ -164,7 +169,13 @@ def _purchase(
     host_usd, psu_usd = (sum(part.price_usd for part in parts) for parts in (housing.host, housing.supplies))
     second_hand = 1 - setting.assumptions.unboxing_loss_percent / 100
     estimate = Estimate(
-        price.price_usd, price.low_usd, price.high_usd, "USD", price.basis, source_ids([price.source_ids]), price.observed_on
+        price.price_usd,
+        price.low_usd,
+        price.high_usd,
+        "USD",
+        price.basis,
+        source_ids([price.source_ids]),
+        price.observed_on,
     )
     return Candidate(
         id=f"buy_{price.condition}:{gpu.id}:{count}",
@@ -189,7 +200,8 @@ def _purchase(
 
 def _price_cautions(setting: Setting, price: CardPrice) -> Iterator[Caution]:
     seen = month_name(price.observed_on)
-    top = f"so it is costed at the top of its range, {money(price.high_usd * setting.place.per_usd, setting.place.currency)}"
+    high = money(price.high_usd * setting.place.per_usd, setting.place.currency)
+    top = f"so it is costed at the top of its range, {high}"
     if price.evidence == "lone":
         yield Caution(f"Its price rests on one listing from {seen}, {top}.", "lone-price")
     elif price.evidence == "weak":

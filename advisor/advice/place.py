@@ -34,7 +34,7 @@ def find_country(catalog: Catalog, typed: str) -> Country:
 
 def find_place(catalog: Catalog, needs: Needs) -> Place:
     country = find_country(catalog, needs.country)
-    local = country.currency if country.currency in catalog.exchange_rates else "USD"
+    local = country.currency if country.currency and country.currency in catalog.exchange_rates else "USD"
     asked = needs.currency or local
     if meanings := CURRENCY_SIGNS.get(asked):
         asked = local if local in meanings else meanings[0]

@@ -93,7 +93,9 @@ def _why_too_slow(candidate: Candidate, request: Request) -> str | None:
     if least and speed.value < least:
         return f"Too slow: about {figure(speed.value)} {speed.unit}, and you asked for {figure(least, 6)}."
     if usage.per and (hours := usage.hours_per_run(speed.value)) > usage.limit_hours:
-        limit = f"the deadline is {duration(usage.limit_hours)}" if usage.per == "once" else f"it is due every {usage.per}"
+        limit = (
+            f"the deadline is {duration(usage.limit_hours)}" if usage.per == "once" else f"it is due every {usage.per}"
+        )
         return f"Too slow: the work would take {duration(hours)}, and {limit}."
     return None
 

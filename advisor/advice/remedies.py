@@ -39,7 +39,9 @@ def _lighter(workload: Workload) -> Iterator[_Ladder]:
         for method in {"train": ["LoRA", "QLoRA"], "lora": ["QLoRA"], "qlora": []}[workload.task]:
             yield [(f"with {method}", fresh | {"task": method})]
     elif workload.generates_text:
-        smaller = [name for name, bits in (("Q4_K_M", 5), ("Q3_K_M", 4.1), ("Q2_K", 3.2)) if workload.weight_bits > bits]
+        smaller = [
+            name for name, bits in (("Q4_K_M", 5), ("Q3_K_M", 4.1), ("Q2_K", 3.2)) if workload.weight_bits > bits
+        ]
         yield [(f"quantised to {name}", fresh | {"precision": name}) for name in smaller]
     yield [(f"with a context of {n:,}", {"context": n}) for n in (8192, 2048, 512) if n < workload.context]
     if model.kind == "decoder":

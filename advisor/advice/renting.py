@@ -95,6 +95,6 @@ def _cautions(setting: Setting, offer: Offer, gpu: Gpu, provider_kind: str) -> I
         risen = "" if provider_kind == "hyperscaler" else " The cost allows for a rise since; stock is unknown."
         yield Caution(f"The price is from {seen}.{risen}")
     if gpu.form_factor == "superchip":
-        yield Caution("Its processor is Arm: check that your packages are built for that.")
+        yield Caution("Its processor is Arm: and not every package is built for that.", "arm")
     if offer.form_assumed:
         yield Caution("The provider does not say PCIe or SXM, so the slower is assumed.")

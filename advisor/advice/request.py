@@ -88,8 +88,8 @@ class Request:
     electricity_per_kwh: float
     electricity_source_id: str | None
 
-    def money(self, amount: float, *, rate: bool = False) -> str:
-        return money(amount, self.setting.place.currency, rate=rate)
+    def money(self, amount: float, *, rate: bool = False, short: bool = False) -> str:
+        return money(amount, self.setting.place.currency, rate=rate, short=short)
 
 
 def resolve_request(catalog: Catalog, needs: Needs) -> Request:

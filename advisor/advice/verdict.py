@@ -8,6 +8,7 @@ from advisor.advice.request import HOURS_PER_WEEK, Request
 from advisor.text import duration, figure, plural, sentence
 
 _NOTABLY_FASTER = 1.2
+_SAME_VALUE = 1.1
 _FORESEEABLE_MONTHS = 120
 
 
@@ -50,9 +51,15 @@ def verdict(request: Request, ranking: Ranking) -> str:
         action = f"Rent {named(option)} for {money(per_hour, rate=True)} an hour"
         action += " with tax" if "tax" in option.cost_lines else ""
     else:
-        extras = [text for line, text in (("host", "a computer"), ("power_supply", "a power supply")) if line in option.cost_lines]
+        extras = [
+            text
+            for line, text in (("host", "a computer"), ("power_supply", "a power supply"))
+            if line in option.cost_lines
+        ]
         action = f"Buy {named(option)}{' and ' + extras[0] if extras else ''} for about {money(option.upfront)}"
-    cost = money(option.total_cost) + {"keep": " in electricity", "rent": " in all"}.get(option.kind, " after power and resale")
+    cost = money(option.total_cost) + {"keep": " in electricity", "rent": " in all"}.get(
+        option.kind, " after power and resale"
+    )
     if usage.per:
         taken = duration(usage.hours_per_run(option.speed.value))
         if usage.per == "once":
@@ -83,8 +90,12 @@ def reasons(request: Request, ranking: Ranking, breakeven: BreakEven | None) -> 
         return
     if breakeven:
         yield describe_breakeven(request, breakeven)
-    cheapest = ranking.picks["cheapest"]
-    if cheapest and cheapest.total_cost < 0.9 * recommended.total_cost:
+    alike = [o for o in ranking.options if o.pickable and o.cost_per_work <= _SAME_VALUE * recommended.cost_per_work]
+    modest, cheapest = min(alike, key=lambda option: option.total_cost), ranking.picks["cheapest"]
+    if modest.total_cost < 0.7 * recommended.total_cost:
+        share, cost = modest.speed.value / recommended.speed.value, request.money(modest.total_cost)
+        yield sentence(f"{_doing(modest)} is as good a value, within our error: {share:.0%} of the speed for {cost}")
+    elif cheapest and cheapest.total_cost < 0.9 * recommended.total_cost:
         share = cheapest.speed.value / recommended.speed.value
         saved = request.money(recommended.total_cost - cheapest.total_cost)
         yield f"If {share:.0%} of that speed is enough, {_doing(cheapest)} saves {saved}."
@@ -134,6 +145,9 @@ def describe_breakeven(request: Request, breakeven: BreakEven) -> str:
         if breakeven.runs <= 1:
             return sentence(f"{buying} costs less than {renting} from the first job")
         return sentence(f"{buying} would pay off after {plural(-(-breakeven.runs // 1), 'such job')}")
+    ratio = 1 if usage.share is None else purchase.speed.value / rental.speed.value
+    if not 1 / 1.1 < ratio < 1.1:
+        buying = f"for the same hours, {buying}"
     if breakeven.months is None:
         parts = [sentence(f"{buying} never becomes cheaper than {renting}")]
     elif breakeven.months > _FORESEEABLE_MONTHS:
@@ -145,9 +159,8 @@ def describe_breakeven(request: Request, breakeven: BreakEven) -> str:
     if level := breakeven.utilization_percent:
         hours = plural(level / 100 * HOURS_PER_WEEK, "hour", 2)
         parts.append(f"Over {usage.horizon} they cost the same at {figure(level, 2)}% utilization ({hours} a week).")
-    ratio = purchase.speed.value / rental.speed.value
-    if usage.share is not None and ratio > 1.1:
+    if ratio >= 1.1:
         parts.append(f"The purchase does {figure(ratio, 2)} times the work in those hours.")
-    elif usage.share is not None and ratio < 1 / 1.1:
+    elif ratio <= 1 / 1.1:
         parts.append(f"The rental does {figure(1 / ratio, 2)} times the work in those hours.")
     return " ".join(parts)

@@ -39,4 +39,5 @@ def standing(advice: Advice, option: Option) -> str:
     text = f"It would work: {figure(option.speed.value)} {option.speed.unit} for {money(option.total_cost)} in all."
     if not best.cost_per_work:
         return text
-    return f"{text} For the same work that is {figure(option.cost_per_work / best.cost_per_work)} times the best value's cost."
+    ratio = figure(option.cost_per_work / best.cost_per_work)
+    return f"{text} For the same work that is {ratio} times the best value's cost."

@@ -6,7 +6,7 @@ from typing import Any
 
 from advisor.catalog.records import LanguageModel
 from advisor.errors import InputError, quoted
-from advisor.text import read_text_file
+from advisor.files import read_text_file
 
 _ENCODERS = {"bert", "roberta", "xlm-roberta", "distilbert", "electra", "deberta", "deberta-v2", "mpnet"}
 # Two feed-forward matrices, where newer models have three.

@@ -90,6 +90,8 @@ def answers(values: Mapping[str, Any]) -> dict[str, Any]:
     if "assume" in given:
         for pair in given["assume"]:
             if "=" not in pair:
-                raise InputError("assume", f"Assumption {quoted(pair)} is not accepted: give NAME=VALUE, such as pue=1.3.")
+                raise InputError(
+                    "assume", f"Assumption {quoted(pair)} is not accepted: give NAME=VALUE, such as pue=1.3."
+                )
         given["assume"] = dict(pair.split("=", 1) for pair in given["assume"])
     return given

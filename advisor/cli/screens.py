@@ -74,7 +74,12 @@ def _options(advice: Advice, everything: bool) -> Iterator[str]:
     rows = [["", "", "GiB", advice.request.setting.workload.speed_unit, "Up front", "Total", ""]]
     for o in shown:
         held = ", ".join(dict.fromkeys(hold.allowance or hold.text for hold in o.holds))
-        figures = [f"{o.memory_gib:g}", figure(o.speed.value), money(o.upfront) if o.upfront else "", money(o.total_cost)]
+        figures = [
+            f"{o.memory_gib:g}",
+            figure(o.speed.value),
+            money(o.upfront) if o.upfront else "",
+            money(o.total_cost),
+        ]
         rows.append([KIND_NAMES[o.kind], o.label, *figures, "" if o.pickable else f"no pick: {held}"])
     yield from _table(rows, right=range(2, 6))
 

@@ -36,7 +36,8 @@ def estimate_memory(workload: Workload, count: int = 1) -> Memory:
     """The need on each of `count` GPUs, with the model spread over them wherever it can be."""
     floor_gib = workload.min_memory_gib
     if floor_gib is not None and workload.is_reference:
-        return Memory({"asked_for": floor_gib}, floor_gib, Estimate(*[floor_gib] * 3, "GiB", "user", ()))
+        asked = Estimate(floor_gib, floor_gib, floor_gib, "GiB", "user", ())
+        return Memory({"asked_for": floor_gib}, floor_gib, asked)
     model = workload.model
     if isinstance(model, LanguageModel):
         spread, local = _language_parts(workload, model)

@@ -12,9 +12,7 @@ _CURRENT_DAYS = 45
 _STALE_SHARE = 0.6
 
 
-def current_offers(
-    offers: Sequence[Offer], gpus: Mapping[str, Gpu], providers: Mapping[str, Provider]
-) -> list[Offer]:
+def current_offers(offers: Sequence[Offer], gpus: Mapping[str, Gpu], providers: Mapping[str, Provider]) -> list[Offer]:
     newest_day = date.fromisoformat(max(offer.observed_on for offer in offers))
     since = (newest_day - timedelta(days=_CURRENT_DAYS)).isoformat()
     history: dict[tuple[object, ...], list[Offer]] = defaultdict(list)

@@ -76,9 +76,7 @@ class Workload:
 def resolve_workload(catalog: Catalog, needs: Needs) -> Workload:
     model = find_model(catalog, needs.model or _reference_model(catalog, needs))
     if needs.task in ("lora", "qlora") and model.kind in ("classification", "detection"):
-        raise InputError(
-            "task", f"Task {quoted(needs.task)} is not modelled for {model.name}. Accepted: train, infer."
-        )
+        raise InputError("task", f"Task {quoted(needs.task)} is not modelled for {model.name}. Accepted: train, infer.")
     precision = _precision(catalog, needs, model)
     trains = needs.task != "infer"
     can_checkpoint = trains and model.kind not in ("classification", "detection")

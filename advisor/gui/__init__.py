@@ -1,0 +1,1 @@
+"""The window. It shows what `advisor.api` returns and computes nothing."""

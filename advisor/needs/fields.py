@@ -64,6 +64,7 @@ ALLOWANCES = {
     "spot": "spot rentals, which can be interrupted",
     "community": "rentals on other people's machines",
     "unavailable": "rentals that are mostly sold out or probably gone",
+    "arm": "rentals with an Arm processor",
     "old-software": "cards that current software has dropped",
     "unmeasured": "AMD, Intel and Apple on work where they have not been measured",
     "passive": "fanless server cards in a desktop",

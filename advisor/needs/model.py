@@ -10,7 +10,7 @@ from advisor.needs.amounts import CURRENCY_SIGNS
 from advisor.needs.fields import ALLOWANCES, AMOUNTS, CHOICES
 
 # Attributes carry their unit; flags and plan files use the short names.
-_ATTRIBUTES = {
+ATTRIBUTES = {
     "min_memory": "min_memory_gib",
     "utilization": "utilization_percent",
     "electricity": "electricity_per_kwh",
@@ -83,17 +83,17 @@ class Needs:
     @classmethod
     def from_answers(cls, answers: Mapping[str, Any]) -> "Needs":
         """From flags, a plan file or a form, under their key names."""
-        short = {attribute: key for key, attribute in _ATTRIBUTES.items()}
+        short = {attribute: key for key, attribute in ATTRIBUTES.items()}
         keys = [short.get(spec.name, spec.name) for spec in fields(cls)]
         values = {choose(typed, "Key", typed, keys): value for typed, value in answers.items()}
-        return cls(**{_ATTRIBUTES.get(key, key): value for key, value in values.items()})
+        return cls(**{ATTRIBUTES.get(key, key): value for key, value in values.items()})
 
     def _set(self, attribute: str, value: object) -> None:
         object.__setattr__(self, attribute, value)
 
     def _read_amounts(self) -> None:
         for key, amount in AMOUNTS.items():
-            attribute = _ATTRIBUTES.get(key, key)
+            attribute = ATTRIBUTES.get(key, key)
             if (typed := getattr(self, attribute)) is None:
                 continue
             number, currency = amount.parse_money(typed)
@@ -125,7 +125,7 @@ class Needs:
         self._set("assume", dict(self.assume or {}))
 
     def _check_usage(self) -> None:
-        given = [key for key in USAGE_KEYS if getattr(self, _ATTRIBUTES.get(key, key)) is not None]
+        given = [key for key in USAGE_KEYS if getattr(self, ATTRIBUTES.get(key, key)) is not None]
         if len(given) > 1:
             names = " and ".join(AMOUNTS[key].label.lower() for key in given)
             raise InputError(given[1], f"Usage is given twice, as {names}. Give one of them.")

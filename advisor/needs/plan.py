@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from advisor.errors import InputError, quoted
+from advisor.files import read_text_file
 from advisor.needs.model import USAGE_KEYS
-from advisor.text import read_text_file
 
 PLAN_FORMAT = 1
 

@@ -112,7 +112,7 @@ def _fit(family: str, runs: Sequence[Run]) -> tuple[SpeedFit, Quality]:
 
     def physics(logs: Array) -> Array:
         weighed = {name: terms[name] * math.exp(value) for name, value in zip(names, logs, strict=True)}
-        return np.log(total_seconds(weighed))
+        return np.asarray(np.log(total_seconds(weighed)))
 
     n = len(names)
     prior = np.concatenate([np.log(list(PRIORS[family].values())), np.zeros(len(spreads))])

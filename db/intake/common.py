@@ -52,7 +52,7 @@ class GpuReader:
         """`rows` with gpu_id and form_assumed, less those that name no one GPU."""
         pairs = list(zip(rows["source_id"], rows[column], strict=True))
         found = {pair: self.read(*pair) for pair in set(pairs)}
-        rows = rows.assign(gpu_id=[found[p][0] for p in pairs], form_assumed=[found[p][1] for p in pairs])
+        rows = rows.join(pd.DataFrame([found[pair] for pair in pairs], rows.index, ["gpu_id", "form_assumed"]))
         several = rows[column].isin({name for _, name in found if len(self._names.candidates(name)) > 1})
         rows = reference.drop(table, rows, rows["gpu_id"].isna() & several, "the name fits several GPUs", column)
         return reference.drop(table, rows, rows["gpu_id"].isna(), "no specifications for this GPU", column)

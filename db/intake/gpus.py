@@ -73,9 +73,13 @@ def with_sustained_shares(reference: Reference, reader: GpuReader, table: pd.Dat
     runs = reference.drop(name, runs, ~runs["precision"].isin(["fp16", "bf16"]), "not 16-bit", "source_id")
     runs = reader.join(reference, name, runs, "gpu")
     peak = runs["gpu_id"].map(specs["tensor_fp16_tflops"])
-    runs["share"] = runs["achieved_tflops"] / peak.mask(runs["precision"] == "bf16", runs["gpu_id"].map(specs["tensor_bf16_tflops"]))
+    runs["share"] = runs["achieved_tflops"] / peak.mask(
+        runs["precision"] == "bf16", runs["gpu_id"].map(specs["tensor_bf16_tflops"])
+    )
     runs = reference.drop(name, runs, runs["share"].isna(), "no tensor rate to compare with", "gpu")
     by_class = runs.groupby("gpu_id")["share"].median().groupby(specs["tensor_class"]).median()
-    cited = runs.groupby(runs["gpu_id"].map(specs["tensor_class"]))["source_id"].agg(lambda ids: ";".join(sorted(set(ids))))
+    cited = runs.groupby(runs["gpu_id"].map(specs["tensor_class"]))["source_id"].agg(
+        lambda ids: ";".join(sorted(set(ids)))
+    )
     table.insert(table.columns.get_loc("board_power_w"), "sustained_share", classes.map(by_class).round(2))  # type: ignore[arg-type]
     return table.assign(source_ids=table["source_ids"] + (";" + classes.map(cited)).fillna(""))

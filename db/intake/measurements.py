@@ -43,8 +43,8 @@ def _top_apple_bins(reference: Reference, table: str, rows: pd.DataFrame) -> pd.
 
 def speed_runs(reference: Reference, reader: GpuReader, model_names: Mapping[str, str]) -> pd.DataFrame:
     rows = reference.read("measurements/throughput.csv").fillna({"notes": ""})
-    for source, reason in _UNUSABLE_SOURCES.items():
-        rows = reference.drop(_SPEED, rows, rows["source_id"] == source, reason, "source_id")
+    for unusable, reason in _UNUSABLE_SOURCES.items():
+        rows = reference.drop(_SPEED, rows, rows["source_id"] == unusable, reason, "source_id")
     sizes = rows["notes"].str.extract(r"params=(\d+)")[0].dropna().map(lambda count: f"{int(count) / 1e9:.3g}B")
     rows["model"] = sizes.reindex(rows.index).fillna(rows["model"].replace(_MODELS))
     by_size = {name: name for name in rows["model"] if name[0].isdigit()}
@@ -132,5 +132,6 @@ def memory_runs(reference: Reference, reader: GpuReader, model_names: Mapping[st
     rows["task"] = rows["task"].replace({"full": "train"})
     # These sources train without 32-bit master weights.
     rows["precision"] = rows["precision"].replace(_PRECISIONS).mask(rows["task"] == "train", "pure-bf16")
-    columns = "task model precision batch context checkpointing gpu_count peak_gib failed_on_gpu_id source_id".split()
+    names = "task model precision batch context checkpointing gpu_count peak_gib failed_on_gpu_id source_id"
+    columns = names.split()
     return reference.drop(_MEMORY, rows, rows.duplicated(columns), "repeats another row", "source_id")[columns]

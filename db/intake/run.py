@@ -30,7 +30,7 @@ def carry_over(folder: Path, db_folder: Path) -> dict[str, pd.DataFrame]:
     specs = tables["gpus"].assign(sustained_share=None)[list(Gpu._fields)]
     records = {row[0]: Gpu(*row) for row in specs.itertuples(index=False)}
     reader = GpuReader(GpuNames(records, dict(aliases.itertuples(index=False))))
-    model_names = dict(tables["model_aliases"].itertuples(index=False))
+    model_names: dict[str, str] = dict(tables["model_aliases"].itertuples(index=False))
     model_names |= {name: name for kind in ("language_models", "other_models") for name in tables[kind]["name"]}
     hyperscalers = set(providers.loc[providers["kind"] == "hyperscaler", "id"])
     tables |= {

@@ -1,0 +1,27 @@
+"""Users' small files, as people save them."""
+
+import codecs
+from pathlib import Path
+
+from advisor.errors import InputError, quoted
+
+_MAX_FILE_BYTES = 2**20
+
+
+def read_text_file(path: Path, field: str, label: str) -> str:
+    """A small text file in UTF-8, UTF-16 or the Windows encoding."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(_MAX_FILE_BYTES + 1)
+    except (OSError, ValueError) as error:
+        why = getattr(error, "strerror", None) or error
+        raise InputError(field, f"{label} {quoted(path)} cannot be read: {why}.") from None
+    if len(data) > _MAX_FILE_BYTES:
+        raise InputError(field, f"{label} {quoted(path)} is over 1 MiB, so it is some other kind of file.")
+    utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    for encoding in ("utf-16",) if utf16 else ("utf-8-sig", "cp1252"):
+        try:
+            return data.decode(encoding).replace("\r\n", "\n").replace("\r", "\n")
+        except UnicodeDecodeError:
+            continue
+    raise InputError(field, f"{label} {quoted(path)} is not text. Save it as UTF-8.")

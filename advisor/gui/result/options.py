@@ -1,0 +1,95 @@
+"""The table of options, where a row opens its cost lines and sources."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox, QHeaderView, QTableView, QWidget
+
+from advisor.advice.records import Advice
+from advisor.gui.result.options_model import VALUE_COLUMN, OptionsModel
+from advisor.gui.widgets import STRETCH, Rows, column, frame, label, row
+from advisor.report import wording
+
+_WIDTHS_PX = (84, 0, 60, 124, 104, 104, 128, 124)
+_ROW_PX, _MOST_ROWS = 29, 8
+
+
+class OptionsTable(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self._advice: Advice | None = None
+        self._chosen_id: str | None = None
+        self.model = OptionsModel()
+        self.everything = QCheckBox()
+        self.view = QTableView()
+        self._set_up_view()
+        self.name, self.costs = label(role="strong"), Rows(figures=True)
+        self._facts, self._warnings, self.sources = Rows(), Rows(role="warning"), Rows(role="small")
+        self.costs.setFixedWidth(260)
+        figures = row(column(self.costs, STRETCH), column(self._facts, self._warnings, STRETCH), spacing=36)
+        figures.setStretch(1, 1)
+        self._details = frame(column(self.name, figures, self.sources))
+        title = row(label("Options", "heading", wrap=False), STRETCH, self.everything)
+        self.setLayout(column(title, self.view, self._details, spacing=10))
+        self.everything.toggled.connect(self._refill)
+        self.model.modelReset.connect(self._reselect)
+        self.view.selectionModel().selectionChanged.connect(self._show_selected)
+        self.view.clicked.connect(self._remember)
+
+    def _set_up_view(self) -> None:
+        view = self.view
+        view.setModel(self.model)
+        view.setAccessibleName("Options")
+        view.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        view.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+        view.setShowGrid(False)
+        view.setWordWrap(False)
+        view.setTabKeyNavigation(False)
+        view.verticalHeader().hide()
+        view.verticalHeader().setDefaultSectionSize(_ROW_PX)
+        header = view.horizontalHeader()
+        header.setHighlightSections(False)
+        header.setSortIndicator(VALUE_COLUMN, Qt.SortOrder.AscendingOrder)
+        view.setSortingEnabled(True)
+        for index, width in enumerate(_WIDTHS_PX):
+            if width:
+                header.resizeSection(index, width)
+            else:
+                header.setSectionResizeMode(index, QHeaderView.ResizeMode.Stretch)
+
+    def show_advice(self, advice: Advice) -> None:
+        self._advice = advice
+        held = sum(not option.pickable for option in advice.options)
+        self.everything.setText(f"Also show the {held} that could work but are no pick")
+        self.everything.setVisible(held > 0)
+        self._refill()
+
+    def choose(self, option_id: str | None) -> None:
+        self._chosen_id = option_id
+        self._reselect()
+
+    def _refill(self) -> None:
+        if self._advice:
+            self.model.show_advice(self._advice, everything=self.everything.isChecked())
+
+    def _remember(self) -> None:
+        self._chosen_id = self.model.options[self.view.currentIndex().row()].id
+
+    def _reselect(self) -> None:
+        """The row that the user chose stays open while it is there; otherwise the recommendation is."""
+        ids = [option.id for option in self.model.options]
+        self.view.setVisible(bool(ids))
+        self._details.setVisible(bool(ids))
+        self.view.setFixedHeight(self.view.horizontalHeader().sizeHint().height() + _ROW_PX * min(len(ids), _MOST_ROWS))
+        if ids and self._advice:
+            recommended = self._advice.picks["recommended"]
+            wanted = (self._chosen_id, recommended and recommended.id, ids[0])
+            self.view.selectRow(next(ids.index(id_) for id_ in wanted if id_ in ids))
+
+    def _show_selected(self) -> None:
+        rows = self.view.selectionModel().selectedRows()
+        if rows and self._advice:
+            option = self.model.options[rows[0].row()]
+            self.name.setText(wording.heading(option))
+            self.costs.set_rows(wording.cost_rows(self._advice, option))
+            self._facts.set_rows(wording.facts(self._advice, option))
+            self._warnings.set_bullets(option.warnings, "!")
+            self.sources.set_rows(wording.provenance(self._advice, option))

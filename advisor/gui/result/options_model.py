@@ -1,0 +1,99 @@
+"""The options as a sortable table."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+
+from advisor.advice.records import KIND_NAMES, Advice, Option
+from advisor.report import wording
+from advisor.text import figure, plural
+
+Index = QModelIndex | QPersistentModelIndex
+Role = Qt.ItemDataRole
+_ROOT = QModelIndex()
+
+
+class _Column(NamedTuple):
+    title: str
+    key: Callable[[Option], Any]
+    text: Callable[[Advice, Option], str]
+    is_figure: bool = True
+
+
+def _against_best(advice: Advice, option: Option) -> str:
+    best = advice.picks["best_value"]
+    return f"{option.cost_per_work / best.cost_per_work:,.2f} ×" if best and best.cost_per_work else ""
+
+
+def _note(advice: Advice, option: Option) -> str:
+    if roles := [role for role, pick in advice.picks.items() if pick is option]:
+        return wording.role_names(roles[:1])
+    if not option.pickable:
+        return "No pick"
+    return plural(len(option.warnings), "warning") if option.warnings else ""
+
+
+COLUMNS = (
+    _Column("How", lambda o: o.kind, lambda a, o: KIND_NAMES[o.kind], is_figure=False),
+    _Column("GPU", lambda o: o.label, lambda a, o: o.label, is_figure=False),
+    _Column("GiB", lambda o: o.memory_gib, lambda a, o: f"{o.memory_gib:g}"),
+    _Column("Speed", lambda o: o.speed.value, lambda a, o: figure(o.speed.value)),
+    _Column("Up front", lambda o: o.upfront, lambda a, o: a.request.money(o.upfront) if o.upfront else ""),
+    _Column("Total", lambda o: o.total_cost, lambda a, o: a.request.money(o.total_cost)),
+    _Column("Cost for work", lambda o: o.cost_per_work, _against_best),
+    _Column("Note", lambda o: (not o.pickable, len(o.warnings)), _note, is_figure=False),
+)
+SPEED_COLUMN, VALUE_COLUMN = 3, 6
+
+
+class OptionsModel(QAbstractTableModel):
+    def __init__(self) -> None:
+        super().__init__()
+        self._advice: Advice | None = None
+        self.options: list[Option] = []
+        self._sorting = VALUE_COLUMN, Qt.SortOrder.AscendingOrder
+
+    def show_advice(self, advice: Advice, *, everything: bool) -> None:
+        self.beginResetModel()
+        self._advice = advice
+        self.options = self._sorted([option for option in advice.options if everything or option.pickable])
+        self.endResetModel()
+
+    def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
+        self.beginResetModel()
+        self._sorting = column, order
+        self.options = self._sorted(self.options)
+        self.endResetModel()
+
+    def _sorted(self, options: list[Option]) -> list[Option]:
+        column, order = self._sorting
+        return sorted(options, key=COLUMNS[column].key, reverse=order == Qt.SortOrder.DescendingOrder)
+
+    def rowCount(self, parent: Index = _ROOT) -> int:
+        return 0 if parent.isValid() else len(self.options)
+
+    def columnCount(self, parent: Index = _ROOT) -> int:
+        return 0 if parent.isValid() else len(COLUMNS)
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        if role == Role.DisplayRole and index.isValid() and self._advice:
+            return COLUMNS[index.column()].text(self._advice, self.options[index.row()])
+        if role == Role.TextAlignmentRole and index.isValid():
+            return _alignment(index.column())
+        return None
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
+        if orientation != Qt.Orientation.Horizontal:
+            return None
+        if role == Role.DisplayRole:
+            speed = section == SPEED_COLUMN and self._advice and self._advice.request.setting.workload.speed_unit
+            return speed or COLUMNS[section].title
+        if role == Role.ToolTipRole and section == VALUE_COLUMN:
+            return "The cost of the same work, against the best value's."
+        return _alignment(section) if role == Role.TextAlignmentRole else None
+
+
+def _alignment(column: int) -> Qt.AlignmentFlag:
+    side = Qt.AlignmentFlag.AlignRight if COLUMNS[column].is_figure else Qt.AlignmentFlag.AlignLeft
+    return side | Qt.AlignmentFlag.AlignVCenter

@@ -1,0 +1,76 @@
+"""The advice: the verdict first, and then what stands behind it."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QScrollArea
+
+from advisor.advice.assumptions import EXPLANATIONS
+from advisor.advice.records import PICK_NAMES, Advice
+from advisor.catalog.load import Catalog
+from advisor.gui.result.options import OptionsTable
+from advisor.gui.result.picks import PickPanel
+from advisor.gui.result.why_not import WhyNot
+from advisor.gui.theme import Theme
+from advisor.gui.widgets import STRETCH, Fold, Rows, card, column, columns, frame, label
+from advisor.report import wording
+
+
+class ResultPage(QScrollArea):
+    def __init__(self, catalog: Catalog, theme: Theme) -> None:
+        from advisor.gui.result.charts import CostChart, ValueChart  # loads pyqtgraph
+
+        super().__init__()
+        self.advice: Advice | None = None
+        self.verdict, self._asked, self.reasons = label(role="verdict"), label(role="small"), Rows()
+        self.verdict.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.panels = [PickPanel() for _ in PICK_NAMES]
+        self.cost_chart = CostChart()
+        self.value_chart = ValueChart()
+        self._charts = frame(columns(card(self.cost_chart), card(self.value_chart)))
+        self.options, self.why_not = OptionsTable(), WhyNot(catalog)
+        self._options_card = card(self.options)
+        self._notes, self._assumptions = Rows(role="muted"), Rows(role="small")
+        content = column(
+            frame(column(self.verdict, self.reasons, self._asked, margin=16), "verdictBox"),
+            columns(*self.panels),
+            self._charts,
+            self._options_card,
+            card(self.why_not),
+            card(label("Good to know", "heading"), self._notes, Fold("assumptions", self._assumptions)),
+            STRETCH,
+            spacing=14,
+            margin=18,
+        )
+        self.setWidgetResizable(True)
+        self.setWidget(frame(content))
+        self.value_chart.option_clicked.connect(self._open_option)
+        self.set_theme(theme)
+
+    def set_theme(self, theme: Theme) -> None:
+        self.cost_chart.set_theme(theme)
+        self.value_chart.set_theme(theme)
+
+    def show_advice(self, advice: Advice) -> None:
+        self.advice = advice
+        self.verdict.setText(advice.verdict)
+        self.reasons.set_bullets(advice.reasons)
+        self._asked.setText(f"You asked: {wording.asked(advice)}")
+        picks = wording.panels(advice)
+        for index, panel in enumerate(self.panels):
+            panel.setVisible(index < len(picks))
+            if index < len(picks):
+                panel.show_pick(advice, *picks[index])
+        self._charts.setVisible(bool(picks))
+        if picks:
+            self.cost_chart.show_advice(advice)
+            self.value_chart.show_advice(advice)
+        self._options_card.setVisible(bool(advice.options))
+        self.options.show_advice(advice)
+        self.why_not.show_advice(advice)
+        self._notes.set_bullets(advice.notes)
+        assumed = advice.request.setting.assumptions._asdict()
+        rows = [(f"{about.label}: {assumed[name]:g}", about.reason) for name, about in EXPLANATIONS.items()]
+        self._assumptions.set_rows([*rows, ("", "Change them on the Budget page.")])
+
+    def _open_option(self, option_id: str) -> None:
+        self.options.choose(option_id)
+        self.ensureWidgetVisible(self.options.costs)

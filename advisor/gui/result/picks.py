@@ -1,0 +1,33 @@
+"""The panel of one pick."""
+
+from PySide6.QtWidgets import QFrame, QSizePolicy
+
+from advisor.advice.records import Advice, Option
+from advisor.gui.widgets import STRETCH, Rows, column, label, restyle, row
+from advisor.report import wording
+
+
+class PickPanel(QFrame):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setObjectName("pick")
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.roles, self.name = label(role="role"), label(role="heading")
+        self.total, self._over = label(role="amount", wrap=False), label(role="muted")
+        self._why, self._facts, self._warnings = label(role="muted"), Rows(), Rows(role="warning")
+        cost = row(self.total, self._over)
+        cost.setStretch(1, 1)
+        self.setLayout(
+            column(self.roles, self.name, cost, self._why, self._facts, self._warnings, STRETCH, spacing=5, margin=14)
+        )
+
+    def show_pick(self, advice: Advice, roles: list[str], option: Option) -> None:
+        usage = advice.request.usage
+        restyle(self, "recommended", "recommended" in roles)
+        self.roles.setText(wording.role_names(roles).upper())
+        self.name.setText(wording.heading(option))
+        self.total.setText(advice.request.money(option.total_cost))
+        self._over.setText("for the job" if usage.per == "once" else f"over {usage.horizon}")
+        self._why.setText(wording.why_picked(advice, roles, option))
+        self._facts.set_rows(wording.facts(advice, option))
+        self._warnings.set_bullets(option.warnings, "!")

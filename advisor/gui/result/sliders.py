@@ -1,0 +1,98 @@
+"""Budget, usage and power price, to be moved while the advice follows."""
+
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QSlider, QWidget
+
+from advisor.advice.request import HOURS_PER_WEEK, Request
+from advisor.gui.widgets import STRETCH, column, label, row
+from advisor.needs.model import ATTRIBUTES, Needs
+from advisor.text import compact, figure
+
+_LEADS = (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8)
+
+
+def _round_values(low: float, high: float) -> list[float]:
+    powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
+    values = (float(f"{lead}e{power}") for power in powers for lead in _LEADS)
+    return [value for value in values if low <= value <= high]
+
+
+class StepSlider(QWidget):
+    """Moves over round values, with the user's exact one among them."""
+
+    moved = Signal(str, float)
+
+    def __init__(self, title: str) -> None:
+        super().__init__()
+        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider.setAccessibleName(title)
+        self.slider.setPageStep(3)
+        self.reading = label(role="strong", wrap=False)
+        self.setLayout(column(row(label(title, "muted", wrap=False), STRETCH, self.reading), self.slider, spacing=2))
+        self.slider.valueChanged.connect(self._on_move)
+
+    def start(self, key: str, value: float, values: Iterable[float], text: Callable[[float], str]) -> None:
+        self._key, self._text = key, text
+        self.values = sorted({*values, value})
+        self.slider.blockSignals(True)
+        self.slider.setRange(0, len(self.values) - 1)
+        self.slider.setValue(self.values.index(value))
+        self.slider.blockSignals(False)
+        self.reading.setText(text(value))
+
+    def _on_move(self, position: int) -> None:
+        self.reading.setText(self._text(self.values[position]))
+        self.moved.emit(self._key, self.values[position])
+
+
+class Sliders(QWidget):
+    needs_changed = Signal(Needs)
+    answer_changed = Signal(str, str)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.budget, self.usage, self.power = StepSlider("Budget"), StepSlider("Usage"), StepSlider("Power")
+        self.setLayout(column(label("What if…", "heading"), self.budget, self.usage, self.power, spacing=12, margin=10))
+        for slider in (self.budget, self.usage, self.power):
+            slider.moved.connect(self._on_move)
+
+    def start(self, request: Request) -> None:
+        needs = self._needs = request.needs
+        per_usd = request.setting.place.per_usd
+        self.budget.start(
+            "budget",
+            math.inf if needs.budget is None else needs.budget,
+            [*_round_values(100 * per_usd, 200_000 * per_usd), math.inf],
+            lambda amount: "No limit" if amount == math.inf else request.money(amount),
+        )
+        if needs.work is not None:
+            works = _round_values(max(needs.work / 100, 1), min(needs.work * 100, 1e15))
+            self.usage.start(
+                "work", needs.work, works, lambda n: f"{compact(n)} {request.setting.workload.work_unit.split()[-1]}"
+            )
+        elif needs.utilization_percent is not None:
+            self.usage.start(
+                "utilization", needs.utilization_percent, [*_round_values(0.5, 100), 70, 90], lambda p: f"{figure(p)}%"
+            )
+        else:
+            hours = round((request.usage.share or 0) * HOURS_PER_WEEK, 9)
+            self.usage.start(
+                "hours_per_week", hours, [*_round_values(1, 150), HOURS_PER_WEEK], lambda h: f"{figure(h)} h a week"
+            )
+        prices = [0, *(float(f"{cents / 100 * per_usd:.2g}") for cents in range(2, 71, 2))]
+        self.power.start(
+            "electricity", request.electricity_per_kwh, prices, lambda p: f"{request.money(p, rate=True)}/kWh"
+        )
+
+    def _on_move(self, key: str, value: float) -> None:
+        limited = value != math.inf
+        self._needs = replace(self._needs, **{ATTRIBUTES.get(key, key): value if limited else None})  # type: ignore[arg-type]
+        # Four decimals, since three could be read back as thousands.
+        self.answer_changed.emit(
+            key, (f"{value:.0f}" if value % 1 == 0 else f"{value:.4f}".removesuffix("00")) if limited else ""
+        )
+        self.needs_changed.emit(self._needs)

@@ -1,0 +1,37 @@
+"""Asks about any card in the catalog."""
+
+from PySide6.QtWidgets import QWidget
+
+from advisor.advice.records import Advice
+from advisor.advice.why_not import why_not
+from advisor.catalog.load import Catalog
+from advisor.errors import InputError
+from advisor.gui.widgets import STRETCH, Rows, column, label, row, searchable
+
+
+class WhyNot(QWidget):
+    def __init__(self, catalog: Catalog) -> None:
+        super().__init__()
+        self._names = catalog.gpu_names
+        self._advice: Advice | None = None
+        self.box = searchable(sorted(gpu.short_name for gpu in catalog.gpus.values()), "Any card, such as RTX 4090")
+        self.box.setAccessibleName("Why not")
+        self.box.setFixedWidth(320)
+        self.answer = Rows()
+        self.setLayout(
+            column(row(label("Why not…?", "heading", wrap=False), self.box, STRETCH, spacing=14), self.answer)
+        )
+        self.box.currentTextChanged.connect(self._explain)
+
+    def show_advice(self, advice: Advice) -> None:
+        self._advice = advice
+        self._explain()
+
+    def _explain(self) -> None:
+        typed = self.box.currentText().strip()
+        try:
+            self.answer.set_rows(
+                why_not(self._advice, self._names.find(typed, "gpu").name) if typed and self._advice else []
+            )
+        except InputError as error:
+            self.answer.set_rows([("", error.message)])

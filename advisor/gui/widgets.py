@@ -1,0 +1,161 @@
+"""Small building blocks. Their `role` names a rule of the style sheet."""
+
+from collections.abc import Iterable, Sequence
+from typing import TypeVar
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QComboBox,
+    QCompleter,
+    QFrame,
+    QGridLayout,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QPushButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+Box = TypeVar("Box", bound=QBoxLayout)
+STRETCH = None
+Item = QWidget | QLayout | None
+
+
+def label(text: str = "", role: str = "", *, wrap: bool = True) -> QLabel:
+    """Always plain text, since the user's own words end up in labels."""
+    widget = QLabel()
+    widget.setTextFormat(Qt.TextFormat.PlainText)
+    widget.setText(text)
+    widget.setObjectName(role)
+    widget.setWordWrap(wrap)
+    return widget
+
+
+def show_text(widget: QLabel, text: str) -> None:
+    widget.setText(text)
+    widget.setVisible(bool(text))
+
+
+def button(text: str, role: str = "", *, checkable: bool = False) -> QPushButton:
+    widget = QPushButton(text)
+    widget.setObjectName(role)
+    widget.setCheckable(checkable)
+    widget.setCursor(Qt.CursorShape.PointingHandCursor)
+    widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # a focus ring only for those who use the keyboard
+    return widget
+
+
+def _fill(layout: Box, items: Iterable[Item], spacing: int, margin: int) -> Box:
+    layout.setSpacing(spacing)
+    layout.setContentsMargins(margin, margin, margin, margin)
+    for item in items:
+        if item is STRETCH:
+            layout.addStretch(1)
+        elif isinstance(item, QLayout):
+            layout.addLayout(item)
+        else:
+            layout.addWidget(item)
+    return layout
+
+
+def column(*items: Item, spacing: int = 8, margin: int = 0) -> QVBoxLayout:
+    return _fill(QVBoxLayout(), items, spacing, margin)
+
+
+def row(*items: Item, spacing: int = 8, margin: int = 0) -> QHBoxLayout:
+    return _fill(QHBoxLayout(), items, spacing, margin)
+
+
+def columns(*items: QWidget | QLayout, spacing: int = 14) -> QHBoxLayout:
+    """Side by side, at equal widths."""
+    layout = row(*items, spacing=spacing)
+    for index in range(len(items)):
+        layout.setStretch(index, 1)
+    return layout
+
+
+def frame(layout: QLayout, role: str = "") -> QFrame:
+    widget = QFrame()
+    widget.setObjectName(role)
+    widget.setLayout(layout)
+    return widget
+
+
+def card(*items: Item, spacing: int = 8) -> QFrame:
+    return frame(column(*items, spacing=spacing, margin=16), "card")
+
+
+def restyle(widget: QWidget, name: str, value: bool) -> None:
+    """Sets a property that the style sheet looks at."""
+    if bool(widget.property(name)) != value:
+        widget.setProperty(name, value)
+        widget.style().unpolish(widget)
+        widget.style().polish(widget)
+
+
+def searchable(items: Iterable[str], placeholder: str = "") -> QComboBox:
+    """A list that can also be typed into, and completes on any part of a name."""
+    box = QComboBox()
+    box.setEditable(True)
+    box.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
+    box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+    box.addItems(list(items))
+    box.setCurrentIndex(-1)
+    completer, editor = box.completer(), box.lineEdit()
+    assert completer and editor
+    completer.setFilterMode(Qt.MatchFlag.MatchContains)
+    completer.setCompletionMode(QCompleter.CompletionMode.PopupCompletion)
+    editor.setPlaceholderText(placeholder)
+    return box
+
+
+class Fold(QWidget):
+    """Details that stay out of the way until asked for."""
+
+    def __init__(self, title: str, body: QWidget) -> None:
+        super().__init__()
+        self._title, self._body = title, body
+        self.toggle = button("", "link", checkable=True)
+        self.setLayout(column(row(self.toggle, STRETCH), body))
+        self.toggle.toggled.connect(self._show)
+        self._show(False)
+
+    def _show(self, shown: bool) -> None:
+        self.toggle.setText(f"{'Hide' if shown else 'Show'} {self._title}")
+        self._body.setVisible(shown)
+
+
+class Rows(QWidget):
+    """Names beside values. The labels are reused, so that a slider stays quick."""
+
+    def __init__(self, *, figures: bool = False, role: str = "") -> None:
+        super().__init__()
+        self._figures, self._role = figures, role
+        self._labels: list[tuple[QLabel, QLabel]] = []
+        self._grid = QGridLayout(self)
+        self._grid.setContentsMargins(0, 0, 0, 0)
+        self._grid.setHorizontalSpacing(12)
+        self._grid.setVerticalSpacing(3)
+        self._grid.setColumnStretch(1, 1)
+
+    def set_rows(self, rows: Sequence[tuple[str, str]]) -> None:
+        top = Qt.AlignmentFlag.AlignTop
+        while len(self._labels) < len(rows):
+            pair = label(role=self._role or "muted", wrap=False), label(role=self._role)
+            pair[0].setAlignment(top)
+            pair[1].setAlignment(top | (Qt.AlignmentFlag.AlignRight if self._figures else Qt.AlignmentFlag.AlignLeft))
+            for position, widget in enumerate(pair):
+                self._grid.addWidget(widget, len(self._labels), position)
+            self._labels.append(pair)
+        for index, pair in enumerate(self._labels):
+            for widget, text in zip(pair, rows[index] if index < len(rows) else ("", ""), strict=True):
+                show_text(widget, text)
+
+    def set_bullets(self, texts: Iterable[str], bullet: str = "•") -> None:
+        self._grid.setHorizontalSpacing(6)
+        self.set_rows([(bullet, text) for text in texts])
+
+    def text(self) -> str:
+        return "\n".join(f"{name.text()} {value.text()}" for name, value in self._labels if value.text())

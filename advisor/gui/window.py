@@ -1,0 +1,130 @@
+"""The main window: a sidebar of steps beside the wizard or the advice."""
+
+from collections.abc import Callable
+from importlib import import_module
+
+from PySide6.QtCore import QSize, Qt, QTimer, Signal
+from PySide6.QtGui import QGuiApplication, QIcon
+from PySide6.QtWidgets import QButtonGroup, QFrame, QLabel, QMainWindow, QMessageBox, QStackedWidget
+
+from advisor import api
+from advisor.advice.records import Advice
+from advisor.catalog.load import bundled_catalog
+from advisor.errors import InputError
+from advisor.gui.background import Background
+from advisor.gui.result.page import ResultPage
+from advisor.gui.result.sliders import Sliders
+from advisor.gui.theme import DARK, LIGHT, RESOURCES, Theme, apply_theme
+from advisor.gui.widgets import STRETCH, button, column, frame, label, row
+from advisor.gui.wizard.wizard import Wizard
+from advisor.machine.detect import Detection
+from advisor.needs.model import Needs
+from advisor.text import month_name
+
+
+class MainWindow(QMainWindow):
+    advised = Signal()
+
+    def __init__(self, detect: Callable[[], Detection] = api.detect) -> None:
+        super().__init__()
+        self._catalog, self._detect = bundled_catalog(), detect
+        hints = QGuiApplication.styleHints()
+        self.theme = DARK if hints.colorScheme() == Qt.ColorScheme.Dark else LIGHT
+        apply_theme(self.theme)
+        self.setWindowTitle("GPU Advisor")
+        self.setWindowIcon(QIcon(str(RESOURCES / "icon.svg")))
+        self.wizard, self.sliders = Wizard(self._catalog), Sliders()
+        self.result: ResultPage | None = None  # made when first needed, with its charts
+        self._stack = QStackedWidget()
+        self._stack.addWidget(self.wizard)
+        self.setCentralWidget(frame(row(self._sidebar(), self._stack, spacing=0)))
+        self.setMinimumSize(900, 500)
+        self.resize(self.screen().availableSize().boundedTo(QSize(1280, 800)))
+        self._background = Background(self)
+        self._background.failed.connect(self._show_failure)
+        self.wizard.page_shown.connect(self._show_wizard)
+        self.wizard.completed.connect(self._ask)
+        self.sliders.needs_changed.connect(self._rerank)
+        self.sliders.answer_changed.connect(self.wizard.set_answer)
+        hints.colorSchemeChanged.connect(self._follow_system)
+        self._show_wizard(0)
+        self.wizard.setFocus()
+        QTimer.singleShot(0, self, self._start_background_work)
+
+    def _sidebar(self) -> QFrame:
+        logo = QLabel()
+        logo.setPixmap(self.windowIcon().pixmap(28, 28))
+        names = [f"{number}   {page.step}" for number, page in enumerate(self.wizard.pages, 1)]
+        self.steps = [button(name, "step", checkable=True) for name in (*names, "→  Advice")]
+        self._steps = QButtonGroup(self)
+        for index, step in enumerate(self.steps):
+            self._steps.addButton(step, index)
+        self._steps.idClicked.connect(self.wizard.go_to)
+        self.theme_switch = button("Light or dark", "link")
+        self.theme_switch.clicked.connect(self._switch_theme)
+        dated = label(f"Prices of {month_name(self._catalog.prices_on)}", "small")
+        brand = row(logo, label("GPU Advisor", "brand", wrap=False), STRETCH, margin=8)
+        foot = column(dated, self.theme_switch, spacing=0, margin=10)
+        sidebar = frame(
+            column(brand, column(*self.steps, spacing=2), self.sliders, STRETCH, foot, margin=10), "sidebar"
+        )
+        sidebar.setFixedWidth(216)
+        return sidebar
+
+    def set_theme(self, theme: Theme) -> None:
+        self.theme = theme
+        apply_theme(theme)
+        if self.result:
+            self.result.set_theme(theme)
+
+    def _switch_theme(self) -> None:
+        self.set_theme(LIGHT if self.theme == DARK else DARK)
+
+    def _follow_system(self, scheme: Qt.ColorScheme) -> None:
+        self.set_theme(DARK if scheme == Qt.ColorScheme.Dark else LIGHT)
+
+    def _start_background_work(self) -> None:
+        self._background.run(self._detect, self.wizard.computer.show_detection)
+        # pyqtgraph makes Qt objects as it loads, so it must do that on this thread; NumPy need not.
+        self._background.run(lambda: import_module("numpy"), lambda _: self._result_page())
+
+    def _result_page(self) -> ResultPage:
+        if self.result is None:
+            self.result = ResultPage(self._catalog, self.theme)
+            self._stack.addWidget(self.result)
+        return self.result
+
+    def _show_wizard(self, index: int) -> None:
+        self._stack.setCurrentWidget(self.wizard)
+        self.steps[index].setChecked(True)
+        self.sliders.hide()
+
+    def _ask(self, needs: Needs) -> None:
+        self.wizard.status.setText("Comparing…")
+        self._background.run(lambda: api.recommend(needs), self._show_advice)
+
+    def _show_advice(self, advice: Advice) -> None:
+        page = self._result_page()
+        page.options.choose(None)
+        page.show_advice(advice)
+        page.verticalScrollBar().setValue(0)
+        self._stack.setCurrentWidget(page)
+        page.setFocus()
+        self.steps[-1].setChecked(True)
+        self.sliders.start(advice.request)
+        self.sliders.show()
+        self.advised.emit()
+
+    def _rerank(self, needs: Needs) -> None:
+        """Only costs change, which takes a few milliseconds: quicker here than by way of a thread."""
+        try:
+            self._result_page().show_advice(api.recommend(needs))
+        except InputError:  # the config.json has changed on disk
+            self.wizard.go_to(len(self.wizard.pages))
+
+    def _show_failure(self, error: Exception) -> None:
+        self.wizard.show_page(self.wizard.index)
+        box = QMessageBox(QMessageBox.Icon.Warning, "GPU Advisor", "", parent=self)
+        box.setTextFormat(Qt.TextFormat.PlainText)
+        box.setText(f"That did not work, and your answers are kept.\n{type(error).__name__}: {error}")
+        box.open()

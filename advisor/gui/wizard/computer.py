@@ -1,0 +1,78 @@
+"""Page one: the GPU that is there, and the computer around it."""
+
+from advisor import api
+from advisor.advice.request import Request
+from advisor.catalog.load import Catalog
+from advisor.gui.widgets import card, columns, label, searchable, show_text
+from advisor.gui.wizard.fields import ButtonsField, ListField, TextField
+from advisor.gui.wizard.page import Page, offer
+from advisor.machine.detect import Detection
+
+NO_GPU = "None"
+
+
+class ComputerPage(Page):
+    step = "This computer"
+
+    def __init__(self, catalog: Catalog) -> None:
+        super().__init__()
+        self.found = label("Looking for a GPU…", "heading")
+        self._remarks = label(role="muted")
+        names = sorted(gpu.short_name for gpu in catalog.gpus.values())
+        self._own = ListField(
+            "own",
+            "Your GPU",
+            searchable([NO_GPU, *names], "None: choose one, or type part of its name"),
+            'Keeping it is compared with buying and renting. For several, type "2x RTX 3090".',
+        )
+        self._site = ButtonsField(
+            "site", "Where would a bought card run?", {"At a desk": "desktop", "In a data centre": "datacenter"}
+        )
+        self._host = ButtonsField(
+            "host", "Do you have a computer to put it in?", {"Yes": "have", "No, add one to the price": "none"}
+        )
+        self._host_chosen = False
+        self._host.changed.connect(self._keep_host)
+        self._psu = TextField(
+            "psu",
+            "Power supply, in watts",
+            "Not sure",
+            "It is on the supply's label. If a card needs more, a new one is priced in.",
+        )
+        self._slots = TextField(
+            "slots", "Free slots for cards", "Not sure", "Count the slot of a card that you would take out."
+        )
+        self.lay_out(
+            "What do you have now?",
+            "Every answer has a default, and nothing leaves this computer.",
+            card(self.found, self._remarks, self._own),
+            card(columns(self._site, self._host), columns(self._psu, self._slots), spacing=16),
+        )
+        self._remarks.hide()
+
+    def show_detection(self, detection: Detection) -> None:
+        named = [f"{g.name} ({g.memory_gib:.0f} GiB)" if g.memory_gib else g.name for g in detection.gpus if g.name]
+        self.found.setText(f"Found {', '.join(named)}" if named else "No NVIDIA GPU was found")
+        own, remarks = api.owned_gpu(detection)
+        show_text(self._remarks, " ".join(remarks))
+        if own != "none" and not self._own.value():  # never over the user's own choice
+            self._own.box.setEditText(own.replace("GeForce ", ""))
+
+    def answers(self) -> dict[str, object]:
+        answers = {"own": "none"} | super().answers()
+        if not self._host_chosen:
+            del answers["host"]
+        return answers
+
+    def react(self) -> None:
+        for field in (self._psu, self._slots):
+            offer(field, self._host.value() == "have")
+
+    def preview(self, request: Request | None) -> None:
+        if request and not self._host_chosen:
+            self._host.buttons["have" if request.setting.has_host else "none"].setChecked(True)
+            self.react()
+
+    def _keep_host(self) -> None:
+        """Until the user says, the answer follows the site and the GPU."""
+        self._host_chosen = True

@@ -1,0 +1,109 @@
+"""Form fields. Each holds one answer as the user typed it, and can show the message that refused it."""
+
+from collections.abc import Mapping
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QButtonGroup, QCheckBox, QComboBox, QLineEdit, QWidget
+
+from advisor.gui.widgets import STRETCH, button, column, frame, label, restyle, row, show_text
+
+
+class Field(QWidget):
+    changed = Signal()
+    finished = Signal()  # the user has moved on, so a mistake can be pointed out
+
+    def __init__(self, key: str, title: str, editor: QWidget, hint: str = "") -> None:
+        super().__init__()
+        self.key, self.editor = key, editor
+        self.title, self.hint, self.error = label(role="strong"), label(role="small"), label(role="error")
+        self.setLayout(column(self.title, editor, self.error, self.hint, STRETCH, spacing=4))
+        editor.setAccessibleName(title)
+        self.title.setBuddy(editor)
+        show_text(self.title, title)
+        show_text(self.hint, hint)
+        self.error.hide()
+
+    def value(self) -> object:
+        """None leaves the answer to its default."""
+        raise NotImplementedError
+
+    def show_error(self, message: str) -> None:
+        show_text(self.error, message)
+        restyle(self.editor, "invalid", bool(message))
+
+
+class TextField(Field):
+    def __init__(self, key: str, title: str, placeholder: str = "", hint: str = "", text: str = "") -> None:
+        self.line = QLineEdit(text)
+        self.line.setPlaceholderText(placeholder)
+        super().__init__(key, title, self.line, hint)
+        self.line.textChanged.connect(self.changed)
+        self.line.editingFinished.connect(self.finished)
+
+    def value(self) -> str | None:
+        return self.line.text().strip() or None
+
+
+class ListField(Field):
+    """A drop-down list. An editable one gives its text, and any other its item's data."""
+
+    def __init__(self, key: str, title: str, box: QComboBox, hint: str = "") -> None:
+        self.box = box
+        super().__init__(key, title, box, hint)
+        box.currentTextChanged.connect(self.changed)
+        box.activated.connect(self.finished)
+        if line := box.lineEdit():
+            line.editingFinished.connect(self.finished)
+
+    @classmethod
+    def of(cls, key: str, title: str, choices: Mapping[str, object], hint: str = "") -> "ListField":
+        field = cls(key, title, QComboBox(), hint)
+        field.set_choices(choices)
+        return field
+
+    def set_choices(self, choices: Mapping[str, object]) -> None:
+        """Keeps the selection if it is still there, and says nothing of the change."""
+        if list(choices) == [self.box.itemText(index) for index in range(self.box.count())]:
+            return
+        chosen = self.box.currentText()
+        self.box.blockSignals(True)
+        self.box.clear()
+        for text, data in choices.items():
+            self.box.addItem(text, data)
+        self.box.setCurrentIndex(max(self.box.findText(chosen), 0))
+        self.box.blockSignals(False)
+
+    def value(self) -> object:
+        return (self.box.currentText().strip() or None) if self.box.isEditable() else self.box.currentData()
+
+
+class ButtonsField(Field):
+    """A few choices, all in view."""
+
+    def __init__(self, key: str, title: str, choices: Mapping[str, str], hint: str = "") -> None:
+        self.buttons = {value: button(text, checkable=True) for text, value in choices.items()}
+        super().__init__(key, title, frame(row(*self.buttons.values(), STRETCH)), hint)
+        self._group = QButtonGroup(self)
+        for choice in self.buttons.values():
+            self._group.addButton(choice)
+        next(iter(self.buttons.values())).setChecked(True)
+        self._group.buttonClicked.connect(self.changed)
+
+    def value(self) -> str:
+        return next(value for value, choice in self.buttons.items() if choice.isChecked())
+
+
+class CheckField(Field):
+    """A box whose answer is `when_checked`, or its opposite."""
+
+    def __init__(self, key: str, text: str, hint: str = "", *, checked: bool, when_checked: bool = True) -> None:
+        self.box = QCheckBox(text)
+        self.box.setChecked(checked)
+        self._when_checked = when_checked
+        super().__init__(key, "", self.box, hint)
+        self.box.setAccessibleName(text)
+        self.hint.setIndent(26)
+        self.box.toggled.connect(self.changed)
+
+    def value(self) -> bool:
+        return self.box.isChecked() == self._when_checked

@@ -1,0 +1,61 @@
+"""What the four pages share."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from PySide6.QtWidgets import QGridLayout, QScrollArea, QWidget
+
+from advisor.advice.request import Request
+from advisor.gui.widgets import STRETCH, Fold, Item, column, frame, label, row
+from advisor.gui.wizard.fields import Field
+
+_WIDTH_PX = 1000
+
+
+class Page(QScrollArea):
+    step = ""
+
+    def lay_out(self, title: str, lead: str, *items: Item) -> None:
+        heading = column(label(title, "title"), label(lead, "muted"), spacing=2)
+        content = frame(column(heading, *items, STRETCH, spacing=14))
+        content.setMaximumWidth(_WIDTH_PX)
+        centred = row(STRETCH, content, STRETCH, spacing=0, margin=24)
+        centred.setStretch(1, 1000)
+        self.setWidgetResizable(True)
+        self.setWidget(frame(centred))
+        self.fields = {field.key: field for field in self.findChildren(Field)}
+
+    def answers(self) -> dict[str, Any]:
+        """The fields that apply now, and are filled in."""
+        values = {key: field.value() for key, field in self.fields.items() if field.isEnabled()}
+        return {key: value for key, value in values.items() if value is not None}
+
+    def react(self) -> None:
+        """Shows the fields that the page's own answers call for."""
+
+    def preview(self, request: Request | None) -> None:
+        """Shows what the answers so far come to. None while one of them is bad."""
+
+    def reveal(self, field: Field) -> None:
+        for fold in self.findChildren(Fold):
+            if fold.isAncestorOf(field):
+                fold.toggle.setChecked(True)
+        self.ensureWidgetVisible(field)
+        field.editor.setFocus()
+
+
+def offer(widget: QWidget, applies: bool) -> None:
+    """A field that does not apply is neither shown nor answered."""
+    widget.setEnabled(applies)
+    widget.setVisible(applies)
+
+
+def grid(widgets: Sequence[QWidget], across: int, spacing: int = 14) -> QGridLayout:
+    layout = QGridLayout()
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.setSpacing(spacing)
+    for index, widget in enumerate(widgets):
+        layout.addWidget(widget, *divmod(index, across))
+    for index in range(across):
+        layout.setColumnStretch(index, 1)
+    return layout

@@ -1,0 +1,176 @@
+"""Page two: the work, from a preset."""
+
+from typing import Any, NamedTuple
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QButtonGroup, QFileDialog, QPushButton
+
+from advisor import api
+from advisor.advice.request import Request
+from advisor.catalog.load import Catalog
+from advisor.catalog.records import LanguageModel
+from advisor.estimate.workload import precisions
+from advisor.gui.widgets import STRETCH, Fold, button, card, column, columns, frame, label, row, searchable
+from advisor.gui.wizard.fields import ListField, TextField
+from advisor.gui.wizard.memory_bar import MemoryBar
+from advisor.gui.wizard.page import Page, grid, offer
+
+_METHODS = {"qlora": "QLoRA: the least memory", "lora": "LoRA: faster, in more memory", "train": "Train all weights"}
+_USUAL = "Usual"
+
+
+class Preset(NamedTuple):
+    title: str
+    blurb: str
+    tasks: tuple[str, ...]
+    model: str | None
+    kinds: tuple[str, ...]
+    local: bool = False
+
+
+PRESETS = (
+    Preset(
+        "Fine-tune a language model",
+        "QLoRA, LoRA or in full",
+        ("qlora", "lora", "train"),
+        "llama-3.1-8b",
+        ("decoder", "encoder"),
+    ),
+    Preset("Run a model locally", "Chat, code and agents", ("infer",), "llama-3.1-8b", ("decoder",), local=True),
+    Preset(
+        "Train image models",
+        "Classify, detect or generate",
+        ("train", "lora"),
+        "resnet-50",
+        ("classification", "detection", "diffusion"),
+    ),
+    Preset("Generate images", "Stable Diffusion and FLUX", ("infer",), "sdxl-base-1.0", ("diffusion",)),
+    Preset("Transcribe speech", "Whisper", ("infer",), "whisper-large-v3", ("speech",)),
+    Preset(
+        "Serve predictions or video",
+        "Vision models and BERT",
+        ("infer",),
+        "yolov8s",
+        ("classification", "detection", "encoder"),
+    ),
+    Preset("I only know the memory I need", "Such as 24 GB", ("train",), None, ()),
+)
+
+
+def _tile(preset: Preset) -> QPushButton:
+    tile = button("", "tile", checkable=True)
+    tile.setAccessibleName(preset.title)
+    texts = label(preset.title, "strong"), label(preset.blurb, "small")
+    for text in texts:
+        text.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+    layout = column(STRETCH, *texts, STRETCH, spacing=1)
+    layout.setContentsMargins(12, 4, 4, 4)
+    tile.setLayout(layout)
+    return tile
+
+
+class WorkloadPage(Page):
+    step = "Workload"
+    preset_chosen = Signal(bool)  # whether it is meant to run locally
+
+    def __init__(self, catalog: Catalog) -> None:
+        super().__init__()
+        self._catalog = catalog
+        self.tiles = {preset.title: _tile(preset) for preset in PRESETS}
+        self._group = QButtonGroup(self)
+        for index, tile in enumerate(self.tiles.values()):
+            self._group.addButton(tile, index)
+        self._model = ListField("model", "Model", searchable([], "A name, a size such as 13B, or a config.json"))
+        self._browse = button("Open a config.json…", "link")
+        self._task = ListField.of("task", "Method", {})
+        self._memory = TextField("min_memory", "Memory on each GPU, in GB", "Such as 24", text="24")
+        self._speed = TextField("min_speed", "Minimum speed", "Any")
+        self._precision = ListField.of("precision", "Precision", {_USUAL: None})
+        self._batch, self._context = TextField("batch", "Batch size"), TextField("context", "Context, in tokens")
+        runtimes = {_USUAL: None, "llama.cpp": "llama.cpp", "Transformers": "transformers", "vLLM": "vllm"}
+        self._runtime = ListField.of("runtime", "Runtime", runtimes)
+        self._optimizer = ListField.of(
+            "optimizer", "Optimizer", {"AdamW": None, "8-bit AdamW": "adamw-8bit", "SGD": "sgd"}
+        )
+        self._checkpointing = ListField.of("checkpointing", "Checkpointing", {_USUAL: None, "On": True, "Off": False})
+        details = (self._precision, self._batch, self._context, self._runtime, self._optimizer, self._checkpointing)
+        self._details = frame(columns(*details))
+        self.details = Fold("details", self._details)
+        self.memory_bar = MemoryBar()
+        self._reading = label(role="small")
+        self.lay_out(
+            "What will it do?",
+            "Choose the nearest. The model decides how much memory is needed.",
+            grid(list(self.tiles.values()), 4, spacing=10),
+            card(
+                columns(self._model, self._task, self._memory, self._speed),
+                row(self._browse, STRETCH),
+                self.details,
+                spacing=2,
+            ),
+            card(self.memory_bar, self._reading),
+        )
+        self._group.idClicked.connect(self._choose)
+        self._browse.clicked.connect(self._open_config)
+        self._group.button(0).setChecked(True)
+        self._choose(0)
+
+    @property
+    def _preset(self) -> Preset:
+        return PRESETS[self._group.checkedId()]
+
+    def answers(self) -> dict[str, Any]:
+        answers = {"task": self._preset.tasks[0]} | super().answers()
+        # An empty box would silently mean the reference workload.
+        return {"min_memory" if self._preset.model is None else "model": ""} | answers
+
+    def react(self) -> None:
+        preset = self._preset
+        named, trains, language = preset.model is not None, "infer" not in preset.tasks, "decoder" in preset.kinds
+        for widget, applies in (
+            (self._model, named),
+            (self.details, named),
+            (self._speed, named),
+            (self._memory, not named),
+            (self._task, len(preset.tasks) > 1),
+            (self._browse, language),
+            (self._runtime, language and not trains),
+            (self._context, language or "encoder" in preset.kinds),
+            (self._optimizer, trains),
+            (self._checkpointing, trains),
+        ):
+            offer(widget, applies)
+
+    def preview(self, request: Request | None) -> None:
+        self.memory_bar.show_memory(api.memory(request.needs) if request else None)
+        self._reading.setText("")
+        if request is None:
+            return
+        workload = request.setting.workload
+        self._reading.setText(f"{'Cards are ranked on' if workload.is_reference else 'For'} {workload.describe()}.")
+        self._speed.title.setText(f"Minimum speed, in {workload.speed_unit}")
+        self._batch.line.setPlaceholderText(str(workload.batch))
+        self._context.line.setPlaceholderText(
+            f"{workload.context:,}" if isinstance(workload.model, LanguageModel) else ""
+        )
+        names = precisions(self._catalog, workload.task, workload.model)
+        self._precision.set_choices({_USUAL: None} | {name: name for name in names})
+
+    def _choose(self, index: int) -> None:
+        preset = PRESETS[index]
+        for field in (self._precision, self._runtime, self._optimizer, self._checkpointing):
+            field.box.setCurrentIndex(0)
+        for text in (self._batch, self._context, self._speed):
+            text.line.clear()
+        self._task.set_choices({_METHODS.get(task, task): task for task in preset.tasks})
+        self._task.box.setCurrentIndex(0)
+        self._model.set_choices({name: name for name, m in self._catalog.models.items() if m.kind in preset.kinds})
+        self._model.box.setCurrentIndex(self._model.box.findText(preset.model or ""))
+        self._model.changed.emit()
+        self.preset_chosen.emit(preset.local)
+
+    def _open_config(self) -> None:
+        path, _ = QFileDialog.getOpenFileName(self, "Open a model's config.json", "", "JSON files (*.json)")
+        if path:
+            self._model.box.setEditText(path)
+            self._model.finished.emit()
