@@ -73,6 +73,10 @@ class Judge:
             cautions.append(Caution("NVIDIA's driver licence bars GeForce and Titan from data centres.", "geforce"))
         if workload.generates_text and speed.value / workload.batch < CHAT_TOKENS_PER_S:
             cautions.append(Caution(f"Too slow to chat with: under {CHAT_TOKENS_PER_S} tokens/s.", "slow"))
+        if split and workload.trains:
+            cautions.append(
+                Caution("The model must be sharded over the GPUs (FSDP or ZeRO-3): check that your trainer can.")
+            )
         if need.high > usable and not workload.memory_only:
             lighter = "a shorter context" if workload.context else "a smaller batch or offloading"
             text = f"Memory is tight: about {figure(need.value)} of {figure(usable)} GiB. You may need {lighter}."

@@ -41,8 +41,20 @@ def _candidates(catalog: Catalog, setting: Setting) -> tuple[list[Candidate], li
 
 
 def rank(catalog: Catalog, request: Request) -> Ranking:
+    return _rank(*_candidates(catalog, request.setting), request)
+
+
+def recommendation(catalog: Catalog, request: Request) -> Option | None:
+    """What `rank` would recommend, found without costing what cannot be a pick."""
+    budget = math.inf if request.needs.budget is None else request.needs.budget
+    candidates, _ = _candidates(catalog, request.setting)
+    # Within a kind and a GPU, what is left out here is dearer than what stays, so it displaces nothing.
+    hopeful = [c for c in candidates if c.cards_cost <= budget and not _holds(c, request)]
+    return _rank(hopeful, [], request).picks["recommended"]
+
+
+def _rank(candidates: Sequence[Candidate], unfit: Sequence[Exclusion], request: Request) -> Ranking:
     """Only the last step looks at the budget, so that a larger one can only add to the choice."""
-    candidates, unfit = _candidates(catalog, request.setting)
     excluded = list(unfit)
 
     def exclude(candidate: Candidate, reason: str) -> None:

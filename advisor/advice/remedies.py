@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from advisor.advice.ranking import rank
+from advisor.advice.ranking import recommendation
 from advisor.advice.records import Option
 from advisor.advice.request import Request, resolve_request
 from advisor.catalog.load import Catalog
@@ -21,7 +21,7 @@ def remedies(catalog: Catalog, request: Request) -> Iterator[tuple[str, Option]]
     for ladder in (*_lighter(request.setting.workload), *_looser(request)):
         for words, changes in ladder:
             changed = resolve_request(catalog, replace(request.needs, **changes))
-            if option := rank(catalog, changed).picks["recommended"]:
+            if option := recommendation(catalog, changed):
                 yield words, option
                 break
 

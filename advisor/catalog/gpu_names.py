@@ -9,10 +9,10 @@ from advisor.catalog.records import Gpu
 from advisor.errors import InputError, did_you_mean, quoted
 
 _NOISE = {"nvidia", "amd", "intel", "r", "tm", "graphics", "gpu", "generation", "edition", "workstation"}
-_BRANDS = {"geforce", "radeon", "instinct", "tesla"}
+_BRANDS = {"geforce", "radeon", "instinct", "tesla", "apple"}
 # Words that people leave out. Leaving one out can make a name ambiguous, never wrong.
 _OPTIONAL = _BRANDS | {
-    "apple", "arc", "quadro", "rtx", "gtx", "rx", "pcie", "sxm", "nvl", "blackwell", "ada", "pascal", "refresh",
+    "arc", "quadro", "rtx", "gtx", "rx", "pcie", "sxm", "nvl", "blackwell", "ada", "pascal", "refresh",
 }  # fmt: skip
 _MEMORY = re.compile(r"\b(\d+) ?(?:gib|gb|g)\b")
 # Drivers report a little less than the nominal size, and 6% less with ECC on.

@@ -63,6 +63,8 @@ def read_config(path: Path) -> LanguageModel:
     all_ffn, active_ffn, experts, per_token = _feed_forward(config, hidden, layers)
     shared = attention * (layers - linear) + _linear_attention(config, hidden, attention) * linear
     shared += vocab * hidden * (1 if tied else 2)
+    if config.type in _ENCODERS:  # learned positions, and the pooler
+        shared += hidden * (config.size("max_position_embeddings", default=0) + hidden)
     matrices = 2 if config.type in _UNGATED else 3
     quantised = config.values.get("quantization_config")
     mxfp4 = isinstance(quantised, dict) and quantised.get("quant_method") == "mxfp4"

@@ -134,7 +134,7 @@ def _generation(workload: Workload, model: LanguageModel, device: _Device, count
     if workload.runtime == "transformers":
         step["host"] = model.layers * (1 + model.experts_per_token)
     else:
-        step["launches"] = model.layers * (1 + model.experts_per_token / 8)
+        step["launches"] = model.layers
     stretch = math.hypot(0.35 if batch > 1 else 0, 0.25 if model.experts else 0, 0.2 * (workload.context > 16384))
     return Demand(f"generate:{workload.runtime}", {name: s / batch for name, s in step.items()}, stretch)
 
@@ -166,7 +166,8 @@ def _transformer(workload: Workload, model: LanguageModel, device: _Device) -> D
 
 def _vision(workload: Workload, model: OtherModel, device: _Device) -> Demand:
     passes = _passes(workload)
-    width = 1 if workload.runtime == "tensorrt" else workload.activation_bytes
+    # Without tensor cores, 16 bits save little: convolutions work in 32.
+    width = {"eight_bit": 1, "shader": 4}.get(device.matrix_term, workload.activation_bytes)
     terms = device.compute(passes * 2e9 * model.forward_gmacs)
     # A detector also proposes and sorts boxes, which its count of operations leaves out.
     traffic = "detection" if model.kind == "detection" and workload.trains else "activations"

@@ -134,6 +134,9 @@ def _fit(family: str, runs: Sequence[Run]) -> tuple[SpeedFit, Quality]:
     level = np.array([run.sets_level for run in runs])
     misses = np.abs(observed - physics(x[:n]) - design @ (x[n:] * on_gpu))[level]
     spread = max(float(np.quantile(misses, 0.8)) / 1.2816, _MIN_SPREAD)
+    # The level itself is only as sure as the number of publishers behind it.
+    publishers = {_publisher(run.series) for run in runs if run.sets_level}
+    spread = math.hypot(spread, _SERIES_SPREAD[True] / math.sqrt(len(publishers)))
     sources: dict[str, set[str]] = defaultdict(set)
     for run in runs:
         sources[run.gpu.id].add(run.source_id)

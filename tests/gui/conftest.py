@@ -1,0 +1,29 @@
+import pytest
+
+from advisor.machine.detect import Detection
+
+
+@pytest.fixture
+def open_window(qtbot, monkeypatch):
+    from PySide6.QtCore import QLocale
+
+    from advisor.gui.window import MainWindow
+
+    monkeypatch.setattr(QLocale, "system", lambda: QLocale("en_US"))
+
+    def open_with(*gpus):
+        window = MainWindow(detect=lambda: Detection(gpus, ()))
+        qtbot.addWidget(window)
+        with qtbot.waitExposed(window):
+            window.show()
+        qtbot.waitUntil(
+            lambda: window.result is not None and "Looking" not in window.wizard.computer.found.text(), timeout=30_000
+        )
+        return window
+
+    return open_with
+
+
+@pytest.fixture
+def window(open_window):
+    return open_window()

@@ -1,0 +1,153 @@
+"""The data's own tests, and the build."""
+
+import csv
+import json
+import re
+import shutil
+import sqlite3
+from collections import Counter
+from contextlib import closing
+from datetime import date
+
+import pytest
+
+from advisor.catalog.load import bundled_path
+from advisor.catalog.records import LanguageModel
+from db.builder.build import DB_FOLDER, BuildError, build
+from db.intake.run import carry_over
+
+
+def tables(path):
+    with closing(sqlite3.connect(path)) as db:
+        db.row_factory = sqlite3.Row
+        names = [row[0] for row in db.execute("SELECT name FROM sqlite_master WHERE type = 'table'")]
+        return {name: [dict(row) for row in db.execute(f"SELECT * FROM {name}")] for name in names}
+
+
+@pytest.fixture(scope="module")
+def shipped():
+    return tables(bundled_path())
+
+
+def test_the_shipped_catalog_is_what_its_sources_build(tmp_path, shipped):
+    report = build(tmp_path / "catalog.sqlite")
+    built = tables(tmp_path / "catalog.sqlite")
+    hint = "run: python -m db.builder"
+    assert built.keys() == shipped.keys(), hint
+    for name in built.keys() - {"speed_fits"}:
+        assert built[name] == shipped[name], f"{name} has drifted; {hint}"
+    # The fit's last digits depend on the machine's linear algebra.
+    for new, old in zip(built["speed_fits"], shipped["speed_fits"], strict=True):
+        for key, cell in new.items():
+            fitted = key in ("coefficients", "effects", "spread")
+            expected = (
+                pytest.approx(json.loads(str(old[key])), rel=2e-4, abs=2e-4 * (key != "coefficients"))
+                if fitted
+                else old[key]
+            )
+            assert (json.loads(str(cell)) if fitted else cell) == expected, hint
+    assert {"no new price within 120 days", "serverless: it cannot run a job"} <= set(report.left_out["reason"])
+
+
+@pytest.mark.parametrize(
+    ("name", "line", "words"),
+    [
+        ("card_prices", "rtx-9999,used,100,median_asking,5,2026-11,pricify", "no such row in gpus.csv"),
+        ("card_prices", "rtx-3090,used,cheap,median_asking,5,2026-11,pricify", "card_prices.csv"),
+        ("countries", "ZZ,Nowhere,,,hearsay", "no source hearsay"),
+    ],
+)
+def test_a_bad_row_stops_the_build_and_keeps_the_old_catalog(tmp_path, name, line, words):
+    folder = shutil.copytree(DB_FOLDER, tmp_path / "db")
+    with (folder / f"{name}.csv").open("a") as file:
+        file.write(line + "\n")
+    with pytest.raises(BuildError, match=words):
+        build(folder / "catalog.sqlite", folder)
+    assert (folder / "catalog.sqlite").read_bytes() == bundled_path().read_bytes()
+
+
+def test_every_published_row_is_kept_or_left_out_with_a_reason(reference):
+    carried = carry_over(reference, DB_FOLDER)
+    dropped = carried["left_out"].groupby("table")["rows"].sum().to_dict()
+    files = {
+        "gpus": "specs/gpus",
+        "card_prices": "prices/cards",
+        "cloud_offers": "cloud/offers",
+        "speed_runs": "measurements/throughput",
+    }
+    for table, name in files.items():
+        with (reference / f"{name}.csv").open(encoding="utf-8") as file:
+            assert len(carried[table]) + dropped.get(table, 0) == len(list(csv.DictReader(file))), table
+
+
+def test_every_gpu_and_every_provider_that_can_run_a_job_is_there(catalog, reference):
+    with (reference / "specs/gpus.csv").open(encoding="utf-8") as file:
+        assert {row["name"] for row in csv.DictReader(file)} <= {gpu.name for gpu in catalog.gpus.values()}
+    with (reference / "cloud/offers.csv").open(encoding="utf-8") as file:
+        providers = {
+            row["provider"] for row in csv.DictReader(file) if not row["instance_type"].endswith(":serverless")
+        }
+    assert providers <= {offer.provider for offer in catalog.offers}
+
+
+def test_every_figure_has_a_source_and_a_date_and_every_source_is_used(shipped):
+    cited = set()
+    for name, rows in shipped.items():
+        for row in rows:
+            sources = row.get("source_ids") or row.get("source_id")
+            no_figures = name in ("sources", "gpu_aliases", "model_aliases")
+            assert sources or no_figures or row["storage_usd_per_gb_month"] is None, (name, row)
+            cited.update((sources or "").split(";"))
+            if day := row.get("observed_on") or row.get("dated"):
+                assert re.fullmatch(r"\d{4}-\d\d(-\d\d)?", day), row
+                assert date.fromisoformat((day + "-01")[:10]).year >= 2012
+    assert cited - {""} == {source["id"] for source in shipped["sources"]}
+
+
+@pytest.mark.parametrize(
+    ("table", "column", "low", "high"),
+    [
+        ("gpus", "memory_gib", 2, 512),
+        ("gpus", "bandwidth_gb_s", 50, 10_000),
+        ("gpus", "fp32_tflops", 1, 200),
+        ("gpus", "tensor_fp16_tflops", 5, 3000),
+        ("gpus", "board_power_w", 30, 1500),
+        ("gpus", "compute_capability", 3, 13),
+        ("gpus", "sustained_share", 0.5, 2),
+        ("card_prices", "price_usd", 20, 80_000),
+        ("current_prices", "price_usd", 30, 80_000),
+        ("host_parts", "price_usd", 20, 3000),
+        ("quantisations", "bits_per_weight", 1.5, 16.1),
+        ("sales_taxes", "percent", 1, 30),
+        ("language_models", "parameters", 1e8, 2e12),
+        ("other_models", "forward_gmacs", 0.1, 1e5),
+    ],
+)
+def test_plausible_ranges(shipped, table, column, low, high):
+    values = [row[column] for row in shipped[table] if row[column] is not None]
+    assert low <= min(values) <= max(values) <= high
+
+
+def test_units_agree(catalog, shipped):
+    for offer in catalog.offers:
+        assert 0.02 <= offer.usd_per_hour / offer.gpu_count <= 25, offer
+    for power in catalog.power_prices.values():
+        assert 0.04 <= power.price_per_kwh / catalog.exchange_rates[power.currency].per_usd <= 0.6, power
+    for model in catalog.models.values():
+        if isinstance(model, LanguageModel):
+            assert model.embedding_parameters < model.active_parameters <= model.parameters
+            assert model.sliding_layers + model.linear_layers < model.layers
+    units = {"decoder": "tokens/s", "encoder": "sequences/s", "speech": "audio_s/s"}
+    for run in shipped["speed_runs"]:
+        kind = catalog.models[run["model"]].kind if run["model"] in catalog.models else "decoder"
+        assert run["unit"] == units.get(kind, "images/s") or not run["sets_level"], run
+
+
+def test_keys(catalog):
+    shapes = Counter((o.provider, o.gpu_id, o.gpu_count, o.tier, o.pricing, o.continent) for o in catalog.offers)
+    assert max(shapes.values()) == 1
+    assert set(catalog.model_aliases.values()) <= catalog.models.keys()
+    assert {offer.provider for offer in catalog.offers} == catalog.providers.keys()
+    assert all(gpu.board_power_w for gpu in catalog.gpus.values() if gpu.is_card)
+    # Buying counts boards and GPUs alike, which holds only while no board with several GPUs has a price.
+    assert all(catalog.gpus[gpu_id].gpus_per_board == 1 for gpu_id, _ in catalog.prices)
