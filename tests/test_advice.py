@@ -169,6 +169,14 @@ def test_why_not_has_an_answer_for_every_gpu(catalog):
     assert "Over your budget" in answers["Buy used: 2 × RTX 4090"]
 
 
+def test_why_not_speaks_first_of_the_cheapest_ordinary_rental():
+    answers = why_not(ask(task="qlora", hours_per_week=15, budget=700), "GeForce RTX 3090")
+    ordinary, risky = (row for row in answers if row[0].startswith("Rent"))
+    assert ordinary[0] == "Rent: RTX 3090 at Vast.ai"
+    assert "Over your budget" in ordinary[1]
+    assert "no pick" in risky[1]
+
+
 def test_a_hyperscaler_is_priced_on_the_users_continent():
     regions = (
         option(ask(**CHAT, country=c), "rent:l4:1:gcp:datacenter:on_demand").candidate.offer.region

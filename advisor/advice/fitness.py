@@ -1,9 +1,8 @@
 """Whether some GPUs can do the work at all, wherever they stand and whoever owns them."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
-from advisor.advice.records import Caution
+from advisor.advice.records import Caution, Fit
 from advisor.advice.request import Setting
 from advisor.catalog.load import Catalog
 from advisor.catalog.records import Gpu
@@ -18,13 +17,6 @@ CHAT_TOKENS_PER_S = 5
 _HEADROOM_GIB, _HEADROOM_SHARE = 0.5, 0.04
 _SMALL_GIB = 8
 _PLATFORMS = {"AMD": "ROCm or Vulkan", "Intel": "SYCL or Vulkan", "Apple": "Metal"}
-
-
-class Fit(NamedTuple):
-    needed_gib: float
-    split: bool
-    speed: Estimate
-    cautions: tuple[Caution, ...]
 
 
 class Judge:
@@ -68,7 +60,8 @@ class Judge:
         speed = estimate_speed(self._catalog.speed_fits, workload, gpu, count, split=split)
         if speed is None:
             return "Its speed is unknown."
-        cautions = [*self._software(gpu), *self._evidence(gpu, count, speed)]
+        measured = measured_level(self._catalog.speed_fits, workload, gpu)
+        cautions = [*self._software(gpu), *self._evidence(gpu, count, speed, measured)]
         if self._setting.datacenter and gpu.is_geforce:
             cautions.append(Caution("NVIDIA's driver licence bars GeForce and Titan from data centres.", "geforce"))
         if workload.generates_text and speed.value / workload.batch < CHAT_TOKENS_PER_S:
@@ -85,7 +78,7 @@ class Judge:
         if memory_gib < _SMALL_GIB:
             text = f"With under {_SMALL_GIB} GiB there is little room for anything else."
             cautions.append(Caution(text, "tight-memory", keepable=True))
-        return Fit(need.value, split, speed, tuple(cautions))
+        return Fit(need.value, split, speed, measured == "gpu", tuple(cautions))
 
     def _software(self, gpu: Gpu) -> Iterator[Caution]:
         capability, workload, support = gpu.compute_capability, self._workload, self._catalog.software
@@ -115,8 +108,7 @@ class Judge:
         elif "bf16" in workload.precision and not gpu.tensor_bf16_tflops and capability < 8:
             yield Caution("It has no bf16, so the speed is for fp16, which some models tolerate badly.")
 
-    def _evidence(self, gpu: Gpu, count: int, speed: Estimate) -> Iterator[Caution]:
-        measured = measured_level(self._catalog.speed_fits, self._workload, gpu)
+    def _evidence(self, gpu: Gpu, count: int, speed: Estimate, measured: str | None) -> Iterator[Caution]:
         if gpu.vendor == "NVIDIA":
             if speed.high > 1.5 * speed.value:
                 yield Caution(f"Its speed on this is a rough guess: {figure(speed.low, 2)} to {figure(speed.high, 2)}.")

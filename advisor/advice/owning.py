@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from advisor.advice.fitness import Fit, Judge
-from advisor.advice.records import Candidate, Caution, Exclusion, times
+from advisor.advice.fitness import Judge
+from advisor.advice.records import Candidate, Caution, Exclusion, Fit, times
 from advisor.advice.request import Setting
 from advisor.catalog.load import Catalog
 from advisor.catalog.records import CardPrice, Gpu, HostPart
@@ -47,9 +47,7 @@ def keeping(setting: Setting, judge: Judge) -> Iterator[Candidate | Exclusion]:
         count=count,
         label=label,
         memory_gib=owned.memory_gib,
-        needed_gib=fit.needed_gib,
-        split=fit.split,
-        speed=fit.speed,
+        fit=fit,
         cautions=tuple(cautions),
         draw_w=_draw_w(setting, gpu, count),
     )
@@ -184,9 +182,7 @@ def _purchase(
         count=count,
         label=times(count, gpu),
         memory_gib=gpu.memory_gib,
-        needed_gib=fit.needed_gib,
-        split=fit.split,
-        speed=fit.speed,
+        fit=fit,
         cautions=(*fit.cautions, *_price_cautions(setting, price), *housing.cautions),
         price=estimate.scaled(place.per_usd, place.currency),
         cards_cost=count * charged_usd * place.per_usd,

@@ -67,7 +67,7 @@ def _rank(candidates: Sequence[Candidate], unfit: Sequence[Exclusion], request: 
         else:
             fast_enough.append(candidate)
     surplus = _Surplus(fast_enough, request)
-    kept_speed = next((c.speed.value for c in fast_enough if c.kind == "keep" and not _holds(c, request)), 0.0)
+    kept_speed = next((c.fit.speed.value for c in fast_enough if c.kind == "keep" and not _holds(c, request)), 0.0)
     costed = []
     for candidate in fast_enough:
         if reason := surplus.reason(candidate):
@@ -81,7 +81,7 @@ def _rank(candidates: Sequence[Candidate], unfit: Sequence[Exclusion], request: 
     purchase = min((o for o in suitable if o.is_purchase and o.against_budget <= budget), key=order.value, default=None)
     rental = _rental_to_compare([o for o in suitable if o.kind == "rent"], purchase, request, order)
     options, too_dear = [], []
-    for option in costed:
+    for option in sorted(costed, key=lambda option: (not option.pickable, option.against_budget)):
         if option.against_budget <= budget:
             options.append(option)
             continue
@@ -96,12 +96,12 @@ def _rank(candidates: Sequence[Candidate], unfit: Sequence[Exclusion], request: 
         else:
             exclude(option.candidate, reason)
     options.sort(key=lambda option: (not option.pickable, order.value(option)))
-    nearest = min((o for o in too_dear if o.pickable), key=lambda option: option.against_budget, default=None)
+    nearest = next((option for option in too_dear if option.pickable), None)
     return Ranking(options, excluded, _picks(options, request, order), purchase, rental, nearest)
 
 
 def _why_too_slow(candidate: Candidate, request: Request) -> str | None:
-    speed, usage, least = candidate.speed, request.usage, request.needs.min_speed
+    speed, usage, least = candidate.fit.speed, request.usage, request.needs.min_speed
     if least and speed.value < least:
         return f"Too slow: about {figure(speed.value)} {speed.unit}, and you asked for {figure(least, 6)}."
     if usage.per and (hours := usage.hours_per_run(speed.value)) > usage.limit_hours:
@@ -132,21 +132,21 @@ class _Surplus:
         request = self._request
         if candidate.count == 1 or candidate.kind == "keep" or "extra-cards" in request.needs.allow:
             return None
-        if candidate.split and (self._whole_gib <= _SPLIT_ABOVE_GIB or candidate.memory_gib < _SPLIT_CARD_GIB):
+        if candidate.fit.split and (self._whole_gib <= _SPLIT_ABOVE_GIB or candidate.memory_gib < _SPLIT_CARD_GIB):
             return "Splitting the model over such small cards is not worth the trouble."
         fewest = self._fewest[candidate.kind, candidate.gpu.id, not _holds(candidate, request)]
         if fewest.count == candidate.count:
             return None
-        if candidate.speed.value < 1.2 * fewest.speed.value:
+        if candidate.fit.speed.value < 1.2 * fewest.fit.speed.value:
             return f"More cards add no speed to this work, and {fewest.count} can hold it."
-        long_job = candidate.kind == "rent" and request.usage.hours_per_run(fewest.speed.value) > _LONG_JOB_HOURS
+        long_job = candidate.kind == "rent" and request.usage.hours_per_run(fewest.fit.speed.value) > _LONG_JOB_HOURS
         if request.setting.workload.trains and (request.setting.datacenter or long_job):
             return None
         return f"Neither memory nor a required speed calls for more than {fewest.count}."
 
 
 def _cost(candidate: Candidate, request: Request, kept_speed: float) -> Option:
-    usage, speed = request.usage, candidate.speed
+    usage, speed = request.usage, candidate.fit.speed
     hours = usage.busy_hours(speed.value)
     lines, capped = cost_lines(candidate, request, hours)
     warnings = [caution.text for caution in candidate.cautions]

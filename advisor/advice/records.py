@@ -26,6 +26,16 @@ class Caution(NamedTuple):
     keepable: bool = False  # a reason not to pay for it, but none to replace it
 
 
+class Fit(NamedTuple):
+    """How some GPUs would do the work, wherever they stand."""
+
+    needed_gib: float
+    split: bool  # the model is spread over the GPUs because one cannot hold it
+    speed: Estimate
+    measured: bool  # this very GPU, on this kind of work
+    cautions: tuple[Caution, ...]
+
+
 @dataclass(frozen=True, kw_only=True)
 class Candidate:
     """A machine that could do the work, before usage and budget are considered."""
@@ -36,9 +46,7 @@ class Candidate:
     count: int
     label: str
     memory_gib: float
-    needed_gib: float
-    split: bool  # the model is spread over the GPUs because one cannot hold it
-    speed: Estimate
+    fit: Fit
     cautions: tuple[Caution, ...]
     price: Estimate | None = None  # of one card, or of an hour of the whole instance; before tax
     cards_cost: float = 0
@@ -97,7 +105,7 @@ class Option:
 
     @property
     def speed(self) -> Estimate:
-        return self.candidate.speed
+        return self.candidate.fit.speed
 
     @property
     def price(self) -> Estimate | None:

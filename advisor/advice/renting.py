@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from advisor.advice.fitness import Fit, Judge
-from advisor.advice.records import Candidate, Caution, Exclusion, times
+from advisor.advice.fitness import Judge
+from advisor.advice.records import Candidate, Caution, Exclusion, Fit, times
 from advisor.advice.request import Setting
 from advisor.catalog.load import Catalog
 from advisor.catalog.records import Gpu, Offer
@@ -66,9 +66,7 @@ def _rental(catalog: Catalog, setting: Setting, offer: Offer, fit: Fit) -> Candi
         count=offer.gpu_count,
         label=f"{times(offer.gpu_count, gpu)} at {provider.name}" + (f" ({', '.join(terms)})" if terms else ""),
         memory_gib=gpu.memory_gib,
-        needed_gib=fit.needed_gib,
-        split=fit.split,
-        speed=fit.speed,
+        fit=fit,
         cautions=(*fit.cautions, *_cautions(setting, offer, gpu, provider.kind)),
         price=price.scaled(place.per_usd, f"{place.currency}/h"),
         offer=offer,

@@ -16,19 +16,20 @@ def _explain(advice: Advice, gpu_name: str, kind: str) -> Iterator[tuple[str, st
     options = [option for option in advice.options if option.gpu == gpu_name and option.kind == kind]
     excluded = [e for e in advice.excluded if e.gpu == gpu_name and e.kind == kind]
     for count in sorted({option.count for option in options} | {e.count for e in excluded}):
-        # Options come best first, and of many providers the best speaks for the rest.
-        if option := next((option for option in options if option.count == count), None):
-            yield f"{name}: {option.label}", standing(advice, option)
-            return
-        exclusion = next(e for e in excluded if e.count == count)
-        yield f"{name}: {exclusion.label}", exclusion.reason
-        if not exclusion.reason.startswith(("Too little memory", "Too slow")):
+        # Both lists come best first, and of many providers the best speaks for the rest.
+        option = next((option for option in options if option.count == count), None)
+        exclusion = next((e for e in excluded if e.count == count), None)
+        if exclusion and not (option and option.pickable):
+            yield f"{name}: {exclusion.label}", exclusion.reason
+        if option:
+            yield f"{name}: {option.label}", _standing(advice, option)
+        if option or not (exclusion and exclusion.reason.startswith(("Too little memory", "Too slow"))):
             return  # more of them would not help
     if kind == "rent" and not options and not excluded:
         yield name, "No provider in the catalog offers it."
 
 
-def standing(advice: Advice, option: Option) -> str:
+def _standing(advice: Advice, option: Option) -> str:
     """Where an option that could work stands against the picks."""
     if roles := [PICK_NAMES[role].lower() for role, pick in advice.picks.items() if pick is option]:
         return f"It is a pick: {', '.join(roles)}."

@@ -1,4 +1,4 @@
-"""The memory that a workload needs on each GPU, by part. docs/method.md explains each term."""
+"""The memory that a workload needs on each GPU, by part. docs/estimates.md explains each term."""
 
 from collections.abc import Mapping
 from typing import NamedTuple

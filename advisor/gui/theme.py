@@ -9,8 +9,8 @@ from PySide6.QtGui import QColor, QPalette
 from PySide6.QtWidgets import QApplication
 
 RESOURCES = Path(import_module("advisor.resources").__path__[0])
-# Okabe and Ito's colours, which colour-blind readers can tell apart.
-SERIES = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#999999")
+# Okabe and Ito's colours, which colour-blind readers can tell apart; the blue is lighter, for the dark theme.
+SERIES = ("#2b83d6", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#999999")
 
 
 class Theme(NamedTuple):

@@ -75,7 +75,7 @@ def facts(advice: Advice, option: Option) -> list[tuple[str, str]]:
         each = "" if request.usage.per == "once" else f" a {request.usage.per}"
         rows.append(("Time", duration(request.usage.hours_per_run(option.speed.value)) + each))
     each = " on each" if option.count > 1 else ""
-    rows.append(("Memory", f"needs {figure(candidate.needed_gib)} of {option.memory_gib:g} GiB{each}"))
+    rows.append(("Memory", f"needs {figure(candidate.fit.needed_gib)} of {option.memory_gib:g} GiB{each}"))
     if price := option.price:
         rate = option.kind == "rent"
         unit = " an hour" if rate else " each" if option.count > 1 else ""
@@ -96,7 +96,7 @@ def cost_rows(advice: Advice, option: Option) -> list[tuple[str, str]]:
 
 def cited(ids: Iterable[str], sources: Mapping[str, Source]) -> str:
     def one(source: Source) -> str:
-        relayed = ", quoted at second hand" if source.relayed else ""
+        relayed = ", relayed by a third party" if source.relayed else ""
         return f"{source.credit or source.title} ({month_name(source.dated)}{relayed})"
 
     return "; ".join(one(sources[source_id]) for source_id in ids)
@@ -108,7 +108,7 @@ def provenance(advice: Advice, option: Option) -> list[tuple[str, str]]:
     local = [*request.setting.place.source_ids, request.electricity_source_id if candidate.draw_w else None]
     groups = {
         f"Price, {option.price.basis}" if option.price else "": option.price.source_ids if option.price else (),
-        f"Speed, {option.speed.basis}": option.speed.source_ids,
+        "Speed, fitted to this GPU" if candidate.fit.measured else "Speed, from other GPUs": option.speed.source_ids,
         "Specifications": candidate.gpu.source_ids.split(";"),
         "Computer parts": candidate.source_ids,
         "Tax, power and exchange": [source_id for source_id in local if source_id],

@@ -56,6 +56,10 @@ class _Chart(QWidget):
             axis.setPen(theme.edge)
             axis.setTextPen(theme.muted)
 
+    def _pen(self, colour: str, width: float, style: Qt.PenStyle = Qt.PenStyle.SolidLine) -> Any:
+        """pyqtgraph counts widths in device pixels, which are too thin on a dense screen."""
+        return pg.mkPen(colour, width=width * self.devicePixelRatioF(), style=style)
+
     def _name_axis(self, side: str, text: str) -> None:
         if (axis := self.plot.getAxis(side)).labelText != text:
             axis.enableAutoSIPrefix(False)
@@ -90,8 +94,6 @@ class CostChart(_Chart):
         super().__init__("Cost over time")
         self._name_axis("bottom", "Months")
         self.curves = [pg.PlotCurveItem(antialias=True) for _ in _DASHES]
-        for curve, colour, dash in zip(self.curves, SERIES, _DASHES, strict=False):
-            curve.setPen(pg.mkPen(colour, width=2.5, style=dash))
         self.crossing = pg.ScatterPlotItem(size=11)
         self._drop, self._note = pg.PlotCurveItem(), pg.TextItem()
         for item in (self._drop, *self.curves, self.crossing, self._note):
@@ -99,9 +101,11 @@ class CostChart(_Chart):
 
     def set_theme(self, theme: Theme) -> None:
         super().set_theme(theme)
-        self.crossing.setPen(pg.mkPen(theme.text, width=2))
+        for curve, colour, dash in zip(self.curves, SERIES, _DASHES, strict=False):
+            curve.setPen(self._pen(colour, 2.5, dash))
+        self.crossing.setPen(self._pen(theme.text, 2))
         self.crossing.setBrush(theme.surface)
-        self._drop.setPen(pg.mkPen(theme.muted, style=Qt.PenStyle.DotLine))
+        self._drop.setPen(self._pen(theme.muted, 1, Qt.PenStyle.DotLine))
         self._note.setColor(theme.text)
 
     def show_advice(self, advice: Advice) -> None:
@@ -150,8 +154,8 @@ class ValueChart(_Chart):
 
     def set_theme(self, theme: Theme) -> None:
         super().set_theme(theme)
-        self.frontier.setPen(pg.mkPen(theme.muted, width=1.5))
-        self._rings.setPen(pg.mkPen(theme.text, width=1.5))
+        self.frontier.setPen(self._pen(theme.muted, 1.5))
+        self._rings.setPen(self._pen(theme.text, 1.5))
         for name in self._names:
             name.setColor(theme.text)
             name.fill = pg.mkBrush(theme.surface + "d0")

@@ -59,7 +59,7 @@ class OptionsTable(QWidget):
         self._advice = advice
         held = sum(not option.pickable for option in advice.options)
         self.everything.setText(f"Also show the {held} that could work but are no pick")
-        self.everything.setVisible(held > 0)
+        self.everything.setVisible(0 < held < len(advice.options))
         self._refill()
 
     def choose(self, option_id: str | None) -> None:
@@ -68,7 +68,8 @@ class OptionsTable(QWidget):
 
     def _refill(self) -> None:
         if self._advice:
-            self.model.show_advice(self._advice, everything=self.everything.isChecked())
+            everything = self.everything.isChecked() or self._advice.picks["recommended"] is None
+            self.model.show_advice(self._advice, everything=everything)
 
     def _remember(self) -> None:
         self._chosen_id = self.model.options[self.view.currentIndex().row()].id
