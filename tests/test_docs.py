@@ -33,7 +33,7 @@ def test_every_command_and_flag_is_documented():
 def test_the_examples_run_and_their_json_keys_are_documented(cli, line):
     answer = cli(*shlex.split(line)[1:], "--json").json
     keys = {*answer, *(key for option in answer.get("options", []) for key in (*option, *option["cost_lines"]))}
-    assert {key for key in keys if f"`{key}`" not in page("command-line.md")} == {"format"}
+    assert not {key for key in keys if f"`{key}`" not in page("command-line.md")}
 
 
 def test_the_example_plan_and_program_run(cli, tmp_path, capsys):
