@@ -9,7 +9,7 @@ _MAX_FILE_BYTES = 2**20
 
 
 def read_text_file(path: Path, field: str, label: str) -> str:
-    """A small text file in UTF-8, UTF-16 or the Windows encoding."""
+    """A small text file in UTF-8, UTF-16 or the Windows encoding, with plain line ends and spaces."""
     try:
         with path.open("rb") as file:
             data = file.read(_MAX_FILE_BYTES + 1)
@@ -21,7 +21,7 @@ def read_text_file(path: Path, field: str, label: str) -> str:
     utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     for encoding in ("utf-16",) if utf16 else ("utf-8-sig", "cp1252"):
         try:
-            return data.decode(encoding).replace("\r\n", "\n").replace("\r", "\n")
+            return data.decode(encoding).replace("\r\n", "\n").replace("\r", "\n").replace("\N{NBSP}", " ")
         except UnicodeDecodeError:
             continue
     raise InputError(field, f"{label} {quoted(path)} is not text. Save it as UTF-8.")

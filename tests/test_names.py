@@ -103,7 +103,7 @@ def test_real_configs_agree_with_the_catalog(catalog, reference):
 
 
 def test_a_config_counted_by_hand_and_found_by_its_folder(catalog, tmp_path):
-    (tmp_path / "config.json").write_text(json.dumps(TINY), encoding="utf-16")
+    (tmp_path / "config.json").write_text(json.dumps(TINY | {"hidden_size": "64"}), encoding="utf-16")
     assert find_model(catalog, str(tmp_path)).parameters == 2 * (4 * 64 * 64 + 3 * 64 * 128) + 2 * 100 * 64
 
 

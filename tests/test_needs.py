@@ -134,7 +134,8 @@ def test_the_first_plan_format_opens_whole():
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
 def test_a_plan_saved_on_windows(tmp_path, encoding):
     path = tmp_path / "plan.toml"
-    path.write_text(SAMPLE.read_text(encoding="utf-8"), encoding=encoding, newline="\r\n")
+    pasted = SAMPLE.read_text(encoding="utf-8").replace("= ", "=\N{NBSP}")
+    path.write_text(pasted, encoding=encoding, newline="\r\n")
     assert read_plan(path) == read_plan(SAMPLE)
 
 

@@ -36,6 +36,8 @@ class _Config:
     def size(self, *keys: str, default: int | None = None) -> int:
         for key in keys:
             value = self.values.get(key)
+            if isinstance(value, str) and value.isdecimal() and len(value) < 10:
+                value = int(value)
             if value is None or (value == 0 and default is not None):
                 continue
             if isinstance(value, bool) or not isinstance(value, int | float) or not 1 <= value <= 1e8:
