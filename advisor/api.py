@@ -114,4 +114,6 @@ def breakeven(**figures: float | str) -> OwnOrRent:
         if len(currencies) > 1:
             message = f"{amount.label} {quoted(value)} is in another currency than the rest. Give all in one."
             raise InputError(amount.key, message)
+    if values.get("resale", 0) > values.get("upfront", 0):
+        raise InputError("resale", f'Resale "{values["resale"]:g}" is not accepted: give at most the upfront price.')
     return own_or_rent(**values)

@@ -7,6 +7,7 @@ import pytest
 import advisor
 from advisor import Needs, api
 from advisor.advice.advise import advise
+from advisor.advice.verdict import doing
 from advisor.advice.why_not import why_not
 from tests.helpers import ask, option, picks, reasons
 
@@ -214,3 +215,29 @@ def test_the_calculator_with_overhead_and_resale():
     there = advisor.breakeven(**figures, utilization=advisor.breakeven(**figures).breakeven_utilization)
     assert there.own_total == pytest.approx(there.rent_total)
     assert there.breakeven_months == pytest.approx(24)
+
+
+@pytest.mark.parametrize(
+    ("answers", "words"),
+    [
+        ({"task": "qlora", "own": "RTX 2080 Ti"}, "your RTX 2080 Ti would do with a context of 1,024"),
+        ({"task": "infer", "model": "sdxl", "own": "RTX 3080"}, "your RTX 3080 would do with its weights in fp8"),
+        (BIG_CHAT | {"own": "RTX 3090", "budget": 2000, "no_cloud": True}, "A second RTX 3090 beside yours"),
+        (CHAT | {"work": "300M"}, "set the batch"),
+    ],
+)
+def test_a_much_cheaper_way_is_pointed_out(answers, words):
+    assert any(words in reason for reason in ask(**answers).reasons)
+
+
+@pytest.mark.parametrize("own", ["RTX 3060 12GB", "RTX 4060 Ti 16GB"])
+def test_an_upgrade_gives_up_neither_memory_nor_cuda(own):
+    advice = ask(**CHAT, own=own, utilization=100, budget=2000)
+    named = [o for o in advice.options if o.is_purchase and f"{doing(o)} (" in advice.reasons[0]]
+    assert named
+    assert all(o.memory_gib >= advice.picks["recommended"].memory_gib and "Radeon" not in o.gpu for o in named)
+
+
+def test_nothing_fits_names_what_was_ruled_out_and_what_the_money_buys():
+    assert "with renting ruled out" in ask(min_memory=1000, no_cloud=True).verdict
+    assert "and a computer" in ask(task="infer", model="llama-3.1-405b", utilization=100, budget=100).verdict

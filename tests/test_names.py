@@ -84,7 +84,7 @@ def test_no_drivers_name_gives_a_wrong_card(catalog, reference):
         ("meta-llama/Llama-3.1-8B-Instruct", "llama-3.1-8b"),
         ("ResNet50", "resnet-50"),
         ("bert-base-uncased", "bert-base"),
-        ("13b", "a 13B model"),
+        ("13b", "a model of 13B"),
     ],
 )
 def test_model_names(catalog, typed, name):

@@ -58,7 +58,6 @@ def test_amounts(key, typed, value):
 @pytest.mark.parametrize(
     "typed",
     [
-        "",
         "lots",
         "NaN",
         "inf",

@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 from datetime import date
 
-from advisor.advice import verdict
+from advisor.advice import remedies, verdict
 from advisor.advice.breakeven import break_even
 from advisor.advice.notes import request_notes
 from advisor.advice.ranking import Ranking, rank
 from advisor.advice.records import Advice, BreakEven
-from advisor.advice.remedies import remedies
 from advisor.advice.request import Request
 from advisor.catalog.load import Catalog
 from advisor.estimate.memory import estimate_memory
@@ -18,9 +17,15 @@ def advise(catalog: Catalog, request: Request, today: date, about_machine: Seque
     """`about_machine` is what detection has to say, which the reader must not miss."""
     ranking = rank(catalog, request)
     breakeven = _compare(request, ranking)
-    reasons = [*about_machine, *verdict.reasons(request, ranking, breakeven)]
+    reasons = [
+        *about_machine,
+        *verdict.why_not_keep(ranking),
+        *remedies.ways_to_keep(catalog, request),
+        *remedies.batching(catalog, request, ranking.picks["recommended"]),
+        *verdict.reasons(request, ranking, breakeven),
+    ]
     if ranking.picks["recommended"] is None:
-        reasons += verdict.remedy_sentences(request, remedies(catalog, request))
+        reasons += remedies.when_nothing_fits(catalog, request)
     return Advice(
         request=request,
         verdict=verdict.verdict(request, ranking),

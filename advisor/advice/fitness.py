@@ -54,6 +54,7 @@ class Judge:
             has = f"{figure(usable)} GiB{' usable' if usable < memory_gib else ''}"
             each = " on each GPU" if count > 1 else ""
             shortage = f"Too little memory: it has {has}{each} and this needs {figure(need.value)}."
+            shortage += " That is close, and memory savers may get it in." * (need.low <= usable)
             return " ".join([shortage, *(c.text for c in self._software(gpu) if c.allowance and not c.keepable)])
         if workload.precision == "fp8" and workload.task == "train" and not gpu.tensor_fp8_tflops:
             return "It has no FP8 hardware."

@@ -53,6 +53,11 @@ def recommendation(catalog: Catalog, request: Request) -> Option | None:
     return _rank(hopeful, [], request).picks["recommended"]
 
 
+def could_keep(catalog: Catalog, request: Request) -> bool:
+    found = keeping(request.setting, Judge(catalog, request.setting))
+    return any(isinstance(c, Candidate) and not _holds(c, request) and not _why_too_slow(c, request) for c in found)
+
+
 def _rank(candidates: Sequence[Candidate], unfit: Sequence[Exclusion], request: Request) -> Ranking:
     """Only the last step looks at the budget, so that a larger one can only add to the choice."""
     excluded = list(unfit)
@@ -116,6 +121,10 @@ def _holds(candidate: Candidate, request: Request) -> list[Caution]:
     return [c for c in candidate.cautions if c.allowance and c.allowance not in request.needs.allow]
 
 
+def worth_splitting(whole_gib: float, card_gib: float) -> bool:
+    return whole_gib > _SPLIT_ABOVE_GIB and card_gib >= _SPLIT_CARD_GIB
+
+
 class _Surplus:
     """Tells when an option has more GPUs than the work calls for."""
 
@@ -132,7 +141,7 @@ class _Surplus:
         request = self._request
         if candidate.count == 1 or candidate.kind == "keep" or "extra-cards" in request.needs.allow:
             return None
-        if candidate.fit.split and (self._whole_gib <= _SPLIT_ABOVE_GIB or candidate.memory_gib < _SPLIT_CARD_GIB):
+        if candidate.fit.split and not worth_splitting(self._whole_gib, candidate.memory_gib):
             return "Splitting the model over such small cards is not worth the trouble."
         fewest = self._fewest[candidate.kind, candidate.gpu.id, not _holds(candidate, request)]
         if fewest.count == candidate.count:

@@ -1,6 +1,6 @@
 """The advice in words."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from advisor.advice.ranking import Ranking
 from advisor.advice.records import BreakEven, Option
@@ -12,20 +12,22 @@ _SAME_VALUE = 1.1
 _FORESEEABLE_MONTHS = 120
 
 
-def named(option: Option) -> str:
+def _named(option: Option) -> str:
     """Such as "a second-hand RTX 3090" or "2 × H100 SXM5 80 GB at Lambda"."""
     condition = {"buy_new": "new ", "buy_used": "second-hand "}.get(option.kind, "")
     if option.kind == "keep":
         return f"your {option.label}"
+    lines = option.cost_lines
+    extra = " and a computer" if "host" in lines else " and a power supply" if "power_supply" in lines else ""
     if option.count > 1:
-        return option.label.replace("× ", f"× {condition}")
+        return option.label.replace("× ", f"× {condition}") + extra
     vowel_sound = not condition and option.label.startswith(("RTX", "RX", "A", "H", "L"))
-    return f"{'an' if vowel_sound else 'a'} {condition}{option.label}"
+    return f"{'an' if vowel_sound else 'a'} {condition}{option.label}{extra}"
 
 
-def _doing(option: Option) -> str:
+def doing(option: Option) -> str:
     verb = {"keep": "keeping", "rent": "renting"}.get(option.kind, "buying")
-    return f"{verb} {named(option)}"
+    return f"{verb} {_named(option)}"
 
 
 def _pace(option: Option) -> str:
@@ -39,24 +41,20 @@ def verdict(request: Request, ranking: Ranking) -> str:
     if option is None:
         nearest = ranking.nearest_over_budget
         if nearest is None:
-            return "Nothing fits: no card or rental in the catalog meets these needs, at any budget."
+            tried = "with renting ruled out, no card" if request.needs.no_cloud else "no card or rental"
+            return f"Nothing fits: {tried} in the catalog meets these needs, at any budget."
         return (
             f"Nothing fits a budget of {money(request.needs.budget or 0)}: the smallest that would do is "
-            f"{money(smallest_budget(ranking) or 0)}, for {_doing(nearest)}."
+            f"{money(smallest_budget(ranking) or 0)}, for {doing(nearest)}."
         )
     if option.kind == "keep":
-        action = f"Keep {named(option)}"
+        action = f"Keep {_named(option)}"
     elif option.price and option.kind == "rent":
         per_hour = option.price.value * (1 + (request.setting.place.tax_percent or 0) / 100)
-        action = f"Rent {named(option)} for {money(per_hour, rate=True)} an hour"
+        action = f"Rent {_named(option)} for {money(per_hour, rate=True)} an hour"
         action += " with tax" if "tax" in option.cost_lines else ""
     else:
-        extras = [
-            text
-            for line, text in (("host", "a computer"), ("power_supply", "a power supply"))
-            if line in option.cost_lines
-        ]
-        action = f"Buy {named(option)}{' and ' + extras[0] if extras else ''} for about {money(option.upfront)}"
+        action = f"Buy {_named(option)} for about {money(option.upfront)}"
     cost = money(option.total_cost) + {"keep": " in electricity", "rent": " in all"}.get(
         option.kind, " after power and resale"
     )
@@ -81,64 +79,65 @@ def reasons(request: Request, ranking: Ranking, breakeven: BreakEven | None) -> 
     if recommended and recommended.kind == "keep":
         yield _upgrade(request, ranking, recommended)
         return
-    yield from _why_not_keep(ranking)
     if recommended is None:
         if held := [o for o in ranking.options if o.kind != "keep" and o is not ranking.rental]:
             option = min(held, key=lambda option: (len(option.holds), option.total_cost))
             cost = request.money(option.against_budget)
-            yield f"{sentence(f'{_doing(option)} could work for {cost}, but is not advised')} {option.why_held}"
+            yield f"{sentence(f'{doing(option)} could work for {cost}, but is not advised')} {option.why_held}"
         return
     if breakeven:
-        yield describe_breakeven(request, breakeven)
+        yield _describe_breakeven(request, breakeven)
     alike = [o for o in ranking.options if o.pickable and o.cost_per_work <= _SAME_VALUE * recommended.cost_per_work]
     modest, cheapest = min(alike, key=lambda option: option.total_cost), ranking.picks["cheapest"]
     if modest.total_cost < 0.7 * recommended.total_cost:
         share, cost = modest.speed.value / recommended.speed.value, request.money(modest.total_cost)
-        yield sentence(f"{_doing(modest)} is as good a value, within our error: {share:.0%} of the speed for {cost}")
+        yield sentence(f"{doing(modest)} is as good a value, within our error: {share:.0%} of the speed for {cost}")
     elif cheapest and cheapest.total_cost < 0.9 * recommended.total_cost:
         share = cheapest.speed.value / recommended.speed.value
         saved = request.money(recommended.total_cost - cheapest.total_cost)
-        yield f"If {share:.0%} of that speed is enough, {_doing(cheapest)} saves {saved}."
+        yield f"If {share:.0%} of that speed is enough, {doing(cheapest)} saves {saved}."
     if recommended.kind == "rent" and request.usage.share is not None and request.usage.share < 0.9:
         yield "Rent is billed until you stop the machine, so stop it after each use."
 
 
-def remedy_sentences(request: Request, remedies: Iterable[tuple[str, Option]]) -> Iterator[str]:
-    for change, option in remedies:
-        cost = "" if option.kind == "keep" else f", for {request.money(option.against_budget)}"
-        yield sentence(f"{change}, {_doing(option)} would do{cost}")
-
-
 def _upgrade(request: Request, ranking: Ranking, kept: Option) -> str:
-    """What money would buy: the best value among clearly faster cards, or failing that among rentals."""
-    faster = [o for o in ranking.options if o.pickable and o.speed.value >= _NOTABLY_FASTER * kept.speed.value]
+    """What money would buy: the best value among faster cards that give nothing up, or else among rentals."""
+    mine = kept.candidate.gpu
+    faster = [
+        option
+        for option in ranking.options
+        if option.pickable
+        and option.speed.value >= _NOTABLY_FASTER * kept.speed.value
+        and option.candidate.gpu.vendor in (mine.vendor, "NVIDIA")
+        and (mine.unified_memory or option.count * option.memory_gib >= kept.count * kept.memory_gib)
+    ]
     if not faster:
         within = "within your budget " if request.needs.budget is not None else ""
-        return f"Nothing {within}would be much faster."
+        return f"Nothing {within}would be much faster without giving something up."
     option = next((o for o in faster if o.is_purchase), faster[0])
     gain = f"{figure(option.speed.value / kept.speed.value, 2)} times the speed"
     extra = option.total_cost - kept.total_cost
     cost = f"{request.money(abs(extra))} {'more' if extra > 0 else 'less'} in all"
     paid = f" ({request.money(option.upfront)} up front)" if option.is_purchase else ""
-    return f"As an upgrade, {_doing(option)}{paid} would give {gain} for {cost}."
+    return f"As an upgrade, {doing(option)}{paid} would give {gain} for {cost}."
 
 
-def _why_not_keep(ranking: Ranking) -> Iterator[str]:
+def why_not_keep(ranking: Ranking) -> Iterator[str]:
     for exclusion in ranking.excluded:
         if exclusion.kind == "keep":
             yield f"Your {exclusion.label} will not do. {exclusion.reason}"
     for option in ranking.options:
-        if option.kind == "keep":
+        if option.kind == "keep" and option.holds:
             worth_a_try = all(hold.allowance in ("old-software", "unmeasured") for hold in option.holds)
             lead = "has the memory, so try it before you pay" if worth_a_try else "is not advised"
             yield f"Your {option.label} {lead}. {option.why_held}"
 
 
-def describe_breakeven(request: Request, breakeven: BreakEven) -> str:
+def _describe_breakeven(request: Request, breakeven: BreakEven) -> str:
     purchase, rental, money, usage = breakeven.purchase, breakeven.rental, request.money, request.usage
-    buying = f"{_doing(purchase)} ({money(purchase.total_cost)} in all)"
+    buying = f"{doing(purchase)} ({money(purchase.total_cost)} in all)"
     over = "" if rental.pickable else ", over your budget"
-    renting = f"{_doing(rental)} ({money(rental.total_cost)}{over})"
+    renting = f"{doing(rental)} ({money(rental.total_cost)}{over})"
     if usage.per == "once":
         if breakeven.runs is None:
             return sentence(f"{buying} would not pay off, however many such jobs you ran")

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from advisor.catalog.hf_config import read_config
@@ -37,9 +37,18 @@ def find_model(catalog: Catalog, name: str) -> Model:
         return read_config(path)
     raise InputError(
         "model",
-        f"Model {quoted(name)} is not in the catalog.{did_you_mean(name, names)} Accepted: a name such as "
+        f"Model {quoted(name)} is not in the catalog.{_hint(name, names)} Accepted: a name such as "
         "llama-3.1-8b or resnet-50, a size such as 13B, or the path of the model's config.json.",
     )
+
+
+def _hint(typed: str, names: Mapping[str, str]) -> str:
+    """A name that is close but for its size would be a bad guess, so only the size that was typed is offered."""
+    size = re.search(r"(?<![\w.])(\d+(?:\.\d+)?)b\b", typed.replace("_", "-"), re.IGNORECASE)
+    if size is None:
+        return did_you_mean(typed, names)
+    same = {spelling: name for spelling, name in names.items() if f"-{size[0].lower()}-" in f"{name}-"}
+    return f"{did_you_mean(typed[: size.end()], same)} You can give its size, {size[1]}B."
 
 
 def _config_path(name: str) -> Path | None:
@@ -64,7 +73,7 @@ def model_of_size(catalog: Catalog, parameters: float) -> LanguageModel:
 
     hidden, heads = between(lambda m: m.hidden), between(lambda m: m.heads)
     return LanguageModel(
-        name=f"a {compact(parameters)} model",
+        name=f"a model of {compact(parameters)}",
         parameters=parameters,
         active_parameters=parameters,
         layers=between(lambda m: m.layers),

@@ -65,7 +65,8 @@ class Amount:
     def _refusal(self, value: object) -> InputError:
         kind = "a whole number" if self.whole else "an amount" if self.is_money else "a number"
         span = f"of {self.low:g} or more" if self.high >= 1e12 else f"from {self.low:g} to {self.high:,.10g}"
-        message = f"{self.label} {quoted(value)} is not accepted: give {kind} {span}, such as {self.example}."
+        fault = "is missing" if value == "" else f"{quoted(value)} is not accepted"
+        message = f"{self.label} {fault}: give {kind} {span}, such as {self.example}."
         return InputError(self.key, message)
 
     def _read(self, typed: str) -> tuple[float, str | None]:

@@ -27,7 +27,7 @@ AMOUNTS = {
             {"month": 1, "months": 1, "y": 12, "year": 12, "years": 12},
         ),
         Amount("budget", "Budget", 0, _UNBOUNDED, "1,500 or $2k", is_money=True),
-        Amount("electricity", "Power price", 0, 100_000, "0.25", {"/kwh": 1}, is_money=True),
+        Amount("electricity", "Power price", 0, _UNBOUNDED, "0.25", {"/kwh": 1}, is_money=True),
         Amount("tax", "Tax", 0, 100, "19%", _PERCENT),
         Amount("slots", "Free slots", 0, 16, "2", whole=True),
         Amount("psu", "Power supply", 100, 10_000, "650 W", _WATTS),

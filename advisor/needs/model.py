@@ -139,6 +139,8 @@ class Needs:
 def _name(key: str, value: object) -> str | None:
     if value is None:
         return None
+    if value == "":
+        raise InputError(key, f"{key.capitalize()} is missing: give a name.")
     # A bare 3090 in a plan file is a number to TOML.
     if isinstance(value, bool) or not isinstance(value, str | int | PathLike) or not str(value).strip():
         raise InputError(key, f"{key.capitalize()} {quoted(value)} is not accepted: give a name.")

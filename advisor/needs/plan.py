@@ -17,7 +17,7 @@ def read_plan(path: Path) -> dict[str, Any]:
 
     text = read_text_file(path, "plan", "Plan file")
     try:
-        table = tomllib.loads(text)
+        table = tomllib.loads(text, parse_float=str)  # so that 1.500 is questioned, as in a flag
     except (ValueError, RecursionError) as error:
         raise InputError(
             "plan",
@@ -28,7 +28,7 @@ def read_plan(path: Path) -> dict[str, Any]:
     if len(answers) < len(table):
         raise InputError("plan", f"Plan file {quoted(path)} gives one key twice, in two spellings.")
     version = answers.pop("format", PLAN_FORMAT)
-    if str(version) != str(PLAN_FORMAT):
+    if str(version).removesuffix(".0") != str(PLAN_FORMAT):
         raise InputError(
             "plan",
             f"Plan file {quoted(path)} has format {quoted(version)}. This version of GPU Advisor reads "

@@ -41,6 +41,7 @@ def asked(advice: Advice) -> str:
     parts = [what] if workload.memory_only else [what, f"needs {figure(advice.memory.total_gib)} GiB"]
     parts += [request.usage.describe(workload.work_unit)]
     parts += ["no budget" if budget is None else f"budget {request.money(budget)}"]
+    parts += ["no renting"] * request.needs.no_cloud + ["new cards only"] * request.needs.new_only
     return " · ".join(parts)
 
 
@@ -64,7 +65,7 @@ def why_picked(advice: Advice, roles: Iterable[str], option: Option) -> str:
     listed = " and ".join(filter(None, [", ".join(reasons[:-1]), reasons[-1]]))
     limit = "" if advice.request.needs.budget is None else " within your budget"
     if not limit and "fastest" in roles:
-        limit = " for up to three times the best value's cost" if len(reasons) == 1 else ""
+        limit = " for up to three times the best value's cost"
     return f"{listed[0].upper()}{listed[1:]}{limit}."
 
 

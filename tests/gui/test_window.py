@@ -213,3 +213,24 @@ def test_a_failure_is_told_and_the_answers_stay(qtbot, window, monkeypatch):
     click(window.steps[4])
     qtbot.waitUntil(lambda: any("ZeroDivisionError" in label.text() for label in window.findChildren(QLabel)))
     assert window.wizard.computer.fields["psu"].value() == "550"
+
+
+def test_a_sliders_money_keeps_its_currency_when_the_country_changes(qtbot, window):
+    finish(qtbot, window)
+    QTest.keyClick(window.sliders.budget.slider, Qt.Key.Key_Left)
+    click(window.steps[3])
+    fill(window, country="India")
+    advice = finish(qtbot, window).advice
+    assert (advice.currency, advice.request.needs.budget) == ("USD", 200_000)
+
+
+def test_an_amount_of_work_is_asked_again_when_its_unit_changes(window):
+    click(window.steps[2])
+    click(window.wizard.usage.kind.buttons["work"])
+    fill(window, work="300M")
+    click(window.steps[1])
+    click(window.wizard.workload.tiles["Generate images"])
+    click(window.steps[4])
+    work = window.wizard.usage.fields["work"]
+    assert work.title.text() == "Work, in images"
+    assert work.error.text().startswith("Work is missing")

@@ -58,7 +58,7 @@ class OptionsTable(QWidget):
     def show_advice(self, advice: Advice) -> None:
         self._advice = advice
         held = sum(not option.pickable for option in advice.options)
-        self.everything.setText(f"Also show the {held} that could work but are no pick")
+        self.everything.setText(f"Also show what could work but is no pick ({held})")
         self.everything.setVisible(0 < held < len(advice.options))
         self._refill()
 

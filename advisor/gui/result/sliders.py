@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QSlider, QWidget
 
 from advisor.advice.request import HOURS_PER_WEEK, Request
 from advisor.gui.widgets import STRETCH, column, label, row
+from advisor.needs.fields import AMOUNTS
 from advisor.needs.model import ATTRIBUTES, Needs
 from advisor.text import compact, figure
 
@@ -62,7 +63,7 @@ class Sliders(QWidget):
 
     def start(self, request: Request) -> None:
         needs = self._needs = request.needs
-        per_usd = request.setting.place.per_usd
+        self._currency, per_usd = request.setting.place.currency, request.setting.place.per_usd
         self.budget.start(
             "budget",
             math.inf if needs.budget is None else needs.budget,
@@ -91,8 +92,9 @@ class Sliders(QWidget):
     def _on_move(self, key: str, value: float) -> None:
         limited = value != math.inf
         self._needs = replace(self._needs, **{ATTRIBUTES.get(key, key): value if limited else None})  # type: ignore[arg-type]
-        # Four decimals, since three could be read back as thousands.
-        self.answer_changed.emit(
-            key, (f"{value:.0f}" if value % 1 == 0 else f"{value:.4f}".removesuffix("00")) if limited else ""
-        )
+        # Never three decimals, which could be read back as thousands.
+        text = f"{value:.0f}" if value % 1 == 0 else f"{value:.4f}".removesuffix("00")
+        if AMOUNTS[key].is_money:  # so that it keeps its meaning if the country changes
+            text += f" {self._currency}"
+        self.answer_changed.emit(key, text if limited else "")
         self.needs_changed.emit(self._needs)

@@ -21,6 +21,7 @@ class UsagePage(Page):
 
     def __init__(self) -> None:
         super().__init__()
+        self._unit: str | None = None
         self.kind = ButtonsField("kind", "Count it as", {title: key for key, (title, _) in _KINDS.items()})
         self._work = TextField("work", "Work", "Such as 300M")
         self._per = ListField.of("per", "How often", {"Once": "once", "Every week": "week", "Every month": "month"})
@@ -58,10 +59,13 @@ class UsagePage(Page):
         self.kind.hint.setText(_KINDS[kind][1])
         self.kind.hint.show()
 
+    def count_work_in(self, unit: str) -> None:
+        if unit != self._unit:  # 300M tokens must not turn into 300M images
+            self._unit = unit
+            self._work.line.clear()
+        self._work.title.setText(f"Work, in {unit}")
+        self._work.line.setPlaceholderText('Such as "200 hours"' if "audio" in unit else "Such as 300M or 50k")
+
     def preview(self, request: Request | None) -> None:
-        self._summary.setText("")
-        if request:
-            unit = request.setting.workload.work_unit
-            self._work.title.setText(f"Work, in {unit}")
-            self._work.line.setPlaceholderText('Such as "200 hours"' if "audio" in unit else "Such as 300M or 50k")
-            self._summary.setText(sentence(f"That is {request.usage.describe(unit)}"))
+        text = request and sentence(f"That is {request.usage.describe(request.setting.workload.work_unit)}")
+        self._summary.setText(text or "")

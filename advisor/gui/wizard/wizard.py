@@ -54,13 +54,13 @@ class Wizard(QWidget):
         self.back.setEnabled(index > 0)
         self.next.setText("Get advice" if index == len(self.pages) - 1 else "Next")
         self.status.setText(f"Step {index + 1} of {len(self.pages)}")
-        if index:  # so that the page knows the units before its own answers are complete
-            self.pages[index].preview(self._try(index - 1))
         self._on_edit()
         self.page_shown.emit(index)
 
     def go_to(self, index: int) -> None:
         """Shows a page, or past the last one asks for advice. A bad answer on the way stops it there."""
+        if about_work := self._try(self.pages.index(self.workload)):
+            self.usage.count_work_in(about_work.setting.workload.work_unit)
         try:
             request = self._request(min(index, len(self.pages)) - 1)
         except InputError as error:
