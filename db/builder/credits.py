@@ -8,6 +8,7 @@ _HEAD = """# Sources
 
 Made by `python -m db.builder` from `db/sources.csv`, which also has each source's version. Figures were taken
 from these and changed in form; [data.md](data.md) says how. "Facts only" means that no open licence was found.
+The date is that of a source's newest figure, or where it gives none, the day it was read.
 "Relayed" figures were quoted by a third party, and the site itself was not opened.
 
 | Source | Date | Licence | Credit |
