@@ -17,6 +17,7 @@ _USUAL_SLOTS = 2
 _PSU_HEADROOM = 1.25  # for a card's spikes
 _PSU_REST_W = 200
 _ANY_PSU_W = 400  # what nearly every desktop has
+_BUILT_IN_HOST_SHARE = 0.25  # the rest of a laptop or a Mac, against a desktop's
 _USED_MUST_SAVE = 0.05
 
 
@@ -61,11 +62,11 @@ def buying(catalog: Catalog, setting: Setting, judge: Judge) -> Iterator[Candida
                 yield Exclusion(gpu.name, 1, kind, reason, gpu.short_name)
                 continue
             for count in _COUNTS:
-                fit = judge.fit(gpu, count, gpu.memory_gib)
-                housing = fit if isinstance(fit, str) else _housing(catalog, setting, gpu, count)
-                if isinstance(housing, str):
+                if isinstance(fit := judge.fit(gpu, count, gpu.memory_gib), str):
+                    yield Exclusion(gpu.name, count, kind, fit, times(count, gpu))
+                elif isinstance(housing := _housing(catalog, setting, gpu, count), str):
                     yield Exclusion(gpu.name, count, kind, housing, times(count, gpu))
-                elif isinstance(fit, Fit):
+                else:
                     yield _purchase(catalog, setting, catalog.prices[gpu.id, condition], count, fit, housing)
 
 
@@ -95,7 +96,7 @@ def _draw_w(setting: Setting, gpu: Gpu, count: int) -> float:
     cards_w = boards * (gpu.board_power_w or assume.unknown_gpu_w) * assume.gpu_load_percent / 100
     if setting.datacenter:
         return (cards_w + assume.server_w) * assume.pue
-    return cards_w + assume.host_w * (1 if gpu.is_card or gpu.is_module else 0.25)
+    return cards_w + assume.host_w * (1 if gpu.is_card or gpu.is_module else _BUILT_IN_HOST_SHARE)
 
 
 def needed_psu_w(gpu: Gpu, count: int) -> float:
@@ -160,12 +161,12 @@ def _purchase(
     gpu, place = catalog.gpus[price.gpu_id], setting.place
     # A thin price is more often too low than too high by the time it wins a ranking.
     charged_usd = price.high_usd if price.evidence in ("lone", "weak") else price.price_usd
+    unboxed_share = 1 - setting.assumptions.unboxing_loss_percent / 100
     worth_usd = price.price_usd
     if price.condition == "new":
         used = catalog.prices.get((gpu.id, "used"), price)
-        worth_usd = min(used.price_usd, worth_usd * (1 - setting.assumptions.unboxing_loss_percent / 100))
+        worth_usd = min(used.price_usd, worth_usd * unboxed_share)
     host_usd, psu_usd = (sum(part.price_usd for part in parts) for parts in (housing.host, housing.supplies))
-    second_hand = 1 - setting.assumptions.unboxing_loss_percent / 100
     estimate = Estimate(
         price.price_usd,
         price.low_usd,
@@ -188,7 +189,7 @@ def _purchase(
         cards_cost=count * charged_usd * place.per_usd,
         host_cost=host_usd * place.per_usd,
         psu_cost=psu_usd * place.per_usd,
-        resale_base=(count * worth_usd + host_usd * second_hand) * place.per_usd,
+        resale_base=(count * worth_usd + host_usd * unboxed_share) * place.per_usd,
         draw_w=_draw_w(setting, gpu, count),
         source_ids=source_ids(part.source_id for part in (*housing.host, *housing.supplies)),
     )

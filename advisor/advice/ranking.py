@@ -1,6 +1,5 @@
 """From candidates to costed options and picks, for one usage and budget."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
@@ -46,10 +45,9 @@ def rank(catalog: Catalog, request: Request) -> Ranking:
 
 def recommendation(catalog: Catalog, request: Request) -> Option | None:
     """What `rank` would recommend, found without costing what cannot be a pick."""
-    budget = math.inf if request.needs.budget is None else request.needs.budget
     candidates, _ = _candidates(catalog, request.setting)
     # Within a kind and a GPU, what is left out here is dearer than what stays, so it displaces nothing.
-    hopeful = [c for c in candidates if c.cards_cost <= budget and not _holds(c, request)]
+    hopeful = [c for c in candidates if c.cards_cost <= request.budget_cap and not _holds(c, request)]
     return _rank(hopeful, [], request).picks["recommended"]
 
 
@@ -81,7 +79,7 @@ def _rank(candidates: Sequence[Candidate], unfit: Sequence[Exclusion], request: 
             costed.append(_cost(candidate, request, kept_speed))
 
     order = _Order(request)
-    budget = math.inf if request.needs.budget is None else request.needs.budget
+    budget = request.budget_cap
     suitable = [option for option in costed if option.pickable]
     purchase = min((o for o in suitable if o.is_purchase and o.against_budget <= budget), key=order.value, default=None)
     rental = _rental_to_compare([o for o in suitable if o.kind == "rent"], purchase, request, order)
@@ -91,9 +89,7 @@ def _rank(candidates: Sequence[Candidate], unfit: Sequence[Exclusion], request: 
             options.append(option)
             continue
         too_dear.append(option)
-        what = f"in rent over {request.usage.horizon}" if option.kind == "rent" else "up front"
-        what = "in rent" if option.kind == "rent" and request.usage.per == "once" else what
-        reason = f"Over your budget: {request.money(option.against_budget)} {what}."
+        reason = _why_too_dear(option, request)
         if option is rental:
             hold = Caution(f"{reason} It is shown to compare.")
             rental = replace(option, holds=(hold,), warnings=(hold.text, *option.warnings))
@@ -115,6 +111,13 @@ def _why_too_slow(candidate: Candidate, request: Request) -> str | None:
         )
         return f"Too slow: the work would take {duration(hours)}, and {limit}."
     return None
+
+
+def _why_too_dear(option: Option, request: Request) -> str:
+    over = f"Over your budget: {request.money(option.against_budget)}"
+    if option.kind != "rent":
+        return f"{over} up front."
+    return f"{over} in rent." if request.usage.per == "once" else f"{over} in rent over {request.usage.horizon}."
 
 
 def _holds(candidate: Candidate, request: Request) -> list[Caution]:

@@ -44,7 +44,8 @@ def _rental(catalog: Catalog, setting: Setting, offer: Offer, fit: Fit) -> Candi
     place, assume = setting.place, setting.assumptions
     terms = [word for word in (offer.tier, offer.pricing) if word in ("community", "spot")]
     floats = provider.kind == "marketplace" or offer.pricing == "spot"
-    rise = 1.3 if floats or offer.standing not in ("current", "carried") else 1.1
+    aged = offer.standing not in ("current", "carried")
+    rise = 1.3 if floats or aged else 1.1
     price = Estimate(
         offer.usd_per_hour,
         offer.usd_per_hour * (0.9 if floats else 1),
@@ -55,7 +56,7 @@ def _rental(catalog: Catalog, setting: Setting, offer: Offer, fit: Fit) -> Candi
         offer.observed_on,
     )
     markup_percent = assume.marketplace_markup_percent if provider.kind == "marketplace" else 0
-    if provider.kind == "cloud" and offer.standing not in ("current", "carried"):
+    if provider.kind == "cloud" and aged:
         markup_percent = assume.older_price_markup_percent
     storage_gb = assume.storage_base_gb + 2 * weight_bytes(setting.workload) / 1e9
     storage_usd = storage_gb * (provider.storage_usd_per_gb_month or assume.storage_usd_per_gb_month)
@@ -93,6 +94,6 @@ def _cautions(setting: Setting, offer: Offer, gpu: Gpu, provider_kind: str) -> I
         risen = "" if provider_kind == "hyperscaler" else " The cost allows for a rise since; stock is unknown."
         yield Caution(f"The price is from {seen}.{risen}")
     if gpu.form_factor == "superchip":
-        yield Caution("Its processor is Arm: and not every package is built for that.", "arm")
+        yield Caution("Its processor is Arm, and not every package is built for that.", "arm")
     if offer.form_assumed:
         yield Caution("The provider does not say PCIe or SXM, so the slower is assumed.")

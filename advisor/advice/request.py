@@ -1,5 +1,6 @@
 """`Needs` with its names looked up and its defaults filled in."""
 
+import math
 import re
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -87,6 +88,10 @@ class Request:
     usage: Usage
     electricity_per_kwh: float
     electricity_source_id: str | None
+
+    @property
+    def budget_cap(self) -> float:
+        return math.inf if self.needs.budget is None else self.needs.budget
 
     def money(self, amount: float, *, rate: bool = False, short: bool = False) -> str:
         return money(amount, self.setting.place.currency, rate=rate, short=short)

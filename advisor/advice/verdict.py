@@ -1,5 +1,6 @@
 """The advice in words."""
 
+import math
 from collections.abc import Iterator
 
 from advisor.advice.ranking import Ranking
@@ -71,7 +72,7 @@ def verdict(request: Request, ranking: Ranking) -> str:
 def smallest_budget(ranking: Ranking) -> float | None:
     """Rounded up, so that asking again with it finds something."""
     nearest = ranking.nearest_over_budget
-    return None if ranking.picks["recommended"] or nearest is None else -(-nearest.against_budget // 1)
+    return None if ranking.picks["recommended"] or nearest is None else float(math.ceil(nearest.against_budget))
 
 
 def reasons(request: Request, ranking: Ranking, breakeven: BreakEven | None) -> Iterator[str]:
@@ -143,7 +144,7 @@ def _describe_breakeven(request: Request, breakeven: BreakEven) -> str:
             return sentence(f"{buying} would not pay off, however many such jobs you ran")
         if breakeven.runs <= 1:
             return sentence(f"{buying} costs less than {renting} from the first job")
-        return sentence(f"{buying} would pay off after {plural(-(-breakeven.runs // 1), 'such job')}")
+        return sentence(f"{buying} would pay off after {plural(math.ceil(breakeven.runs), 'such job')}")
     ratio = 1 if usage.share is None else purchase.speed.value / rental.speed.value
     if not 1 / 1.1 < ratio < 1.1:
         buying = f"for the same hours, {buying}"
