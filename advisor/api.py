@@ -19,7 +19,7 @@ from advisor.needs.model import Needs
 from advisor.text import figure
 
 if TYPE_CHECKING:
-    from advisor.machine.detect import Detection
+    from advisor.machine.records import Detection
 
 
 def recommend(needs: Needs) -> Advice:
@@ -27,7 +27,7 @@ def recommend(needs: Needs) -> Advice:
     request = check(needs)  # bad input is refused before detection is waited for
     remarks: list[str] = []
     if needs.own is None:
-        own, remarks = owned_gpu(detect())
+        own, remarks = owned_gpu(detect(), estimate_memory(request.setting.workload).total_gib)
         request = check(replace(needs, own=own))
     return advise(bundled_catalog(), request, date.today(), remarks)
 
@@ -38,37 +38,16 @@ def check(needs: Needs) -> Request:
 
 
 def detect() -> "Detection":
-    """The NVIDIA GPUs in this computer. Having none is an answer, not an error."""
-    from advisor.machine.detect import probe_gpus  # subprocess is slow to import
+    """The GPUs in this computer. Having none is an answer, not an error."""
+    from advisor.machine.detect import detect_gpus  # slow to import
 
-    found, names = probe_gpus(), bundled_catalog().gpu_names
-    matches = [names.match(g.name, g.memory_gib) if g.name and not g.error else None for g in found.gpus]
-    gpus = (replace(gpu, catalog_name=match and match.name) for gpu, match in zip(found.gpus, matches, strict=True))
-    return replace(found, gpus=tuple(gpus))
+    return detect_gpus(bundled_catalog().gpu_names)
 
 
-def owned_gpu(detection: "Detection") -> tuple[str, list[str]]:
-    """What `own` should be for this computer, and what the user must be told about that."""
-    known = [gpu for gpu in detection.gpus if gpu.catalog_name]
-    remarks = [
-        gpu.error or f"Your {gpu.name or 'GPU'} is not in the catalog, so keeping it is not compared. Try it first."
-        for gpu in detection.gpus
-        if not gpu.catalog_name
-    ]
-    if not detection.gpus:
-        why = " ".join(detection.problems) or "No NVIDIA GPU was found."
-        remarks.append(f"{why} If you have a GPU, name it so that keeping it is compared.")
-    if not known:
-        return "none", remarks
-    largest = max(known, key=lambda gpu: gpu.memory_gib or 0)
-    entry = bundled_catalog().gpu_names.find(str(largest.catalog_name), "own")
-    if entry.unified_memory:
-        return "none", [
-            *remarks,
-            f"Your {entry.name} shares the computer's memory. Name it with that size to compare it.",
-        ]
-    count = sum(gpu.catalog_name == entry.name for gpu in known)
-    return (entry.name if count == 1 else f"{count}x {entry.name}"), remarks
+def owned_gpu(detection: "Detection", needed_gib: float | None = None) -> tuple[str, list[str]]:
+    from advisor.machine import ownership
+
+    return ownership.owned_gpu(detection, bundled_catalog().gpu_names, needed_gib)
 
 
 def workload(needs: Needs) -> Workload:

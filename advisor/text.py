@@ -48,3 +48,8 @@ def month_name(iso_date: str) -> str:
 
 def sentence(clause: str) -> str:
     return f"{clause[0].upper()}{clause[1:]}."
+
+
+def pcie_link(generation: int | None, lanes: int | None) -> str:
+    """Such as "4.0 x16", with what is unknown left out."""
+    return " ".join([f"{generation}.0"] * bool(generation) + [f"x{lanes}"] * bool(lanes))

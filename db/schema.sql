@@ -38,6 +38,7 @@ CREATE TABLE gpus (
     cooling TEXT,
     suggested_psu_w REAL,
     pcie_generation INTEGER,
+    pcie_lanes INTEGER,
     nvlink_gb_s REAL,
     compute_capability REAL,
     gfx_target TEXT,
@@ -52,6 +53,7 @@ CREATE TABLE gpu_aliases (
 CREATE TABLE software_support (
     software TEXT PRIMARY KEY,
     version TEXT NOT NULL,
+    variant TEXT,
     min_compute_capability REAL,
     gfx_targets TEXT,
     source_ids TEXT NOT NULL

@@ -1,5 +1,7 @@
 import json
 import os
+import shutil
+import subprocess
 import sys
 from pathlib import Path
 from typing import NamedTuple
@@ -9,6 +11,8 @@ from hypothesis import settings
 
 from advisor.catalog.load import bundled_catalog
 from advisor.cli import main
+from advisor.machine.identify import Computer
+from tests.stand_in import StandIn
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
@@ -40,6 +44,35 @@ def reference():
     if not _REFERENCE.is_dir():
         pytest.skip(_NO_REFERENCE)
     return _REFERENCE
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """No test sees or touches the user's own results."""
+    monkeypatch.setenv("GPU_ADVISOR_HOME", str(tmp_path / "home"))
+    return tmp_path / "home"
+
+
+@pytest.fixture(scope="session")
+def nvml_library(tmp_path_factory):
+    if sys.platform != "linux" or not shutil.which("cc"):
+        pytest.skip("the stand-in library needs Linux and a C compiler")
+    folder = tmp_path_factory.mktemp("nvml")
+    source = Path(__file__).with_name("stand_in_nvml.c")
+    subprocess.run(["cc", "-shared", "-fPIC", "-o", folder / "libnvidia-ml.so.1", source], check=True)
+    return folder
+
+
+@pytest.fixture
+def driver(nvml_library, tmp_path, monkeypatch):
+    """A computer whose only GPUs are those of the stand-in, whatever is really there."""
+    monkeypatch.setenv("LD_LIBRARY_PATH", str(nvml_library), prepend=":")
+    for variable in ("VK_DRIVER_FILES", "VK_ICD_FILENAMES"):
+        monkeypatch.setenv(variable, str(tmp_path / "no-vulkan.json"))
+    for variable in ("WSL_DISTRO_NAME", "CUDA_VISIBLE_DEVICES"):
+        monkeypatch.delenv(variable, raising=False)
+    monkeypatch.setattr(Computer, "this_one", lambda: Computer(64, has_battery=False))
+    return StandIn(tmp_path, monkeypatch)
 
 
 @pytest.fixture

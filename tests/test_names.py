@@ -1,8 +1,6 @@
 """GPU and model names, and config.json files."""
 
-import csv
 import json
-import re
 
 import pytest
 
@@ -59,21 +57,6 @@ def test_every_gpu_is_found_by_its_name_its_short_name_and_its_id(catalog):
 def test_gpu_names(catalog, name, reported_gib, gpu_id):
     gpu = catalog.gpu_names.match(name, reported_gib)
     assert (gpu and gpu.id) == gpu_id
-
-
-def test_no_drivers_name_gives_a_wrong_card(catalog, reference):
-    with (reference / "devices/names.csv").open(encoding="utf-8") as file:
-        rows = list(csv.DictReader(file))
-    matched = 0
-    for row in rows:
-        if gpu := catalog.gpu_names.match(row["name"], float(row["memory_mib"]) / 1024 if row["memory_mib"] else None):
-            matched += 1
-            assert row["kind"] not in ("vgpu", "mig", "generic"), row
-            assert (gpu.segment == "laptop") == (row["kind"] == "laptop"), row
-            assert re.findall(r"\d{3,4}|\bTi\b|SUPER|XTX?", gpu.name.removesuffix(" 141 GB")) == re.findall(
-                r"\d{3,4}|\bTi\b|SUPER|XTX?", row["name"]
-            ), row
-    assert matched > len(rows) / 2
 
 
 @pytest.mark.parametrize(

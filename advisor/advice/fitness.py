@@ -97,9 +97,10 @@ class Judge:
         elif workload.precision == "nf4" and not runs("bitsandbytes"):
             yield Caution(f"PyTorch and bitsandbytes have dropped {family}.", "old-software")
         elif workload.runtime != "llama.cpp" and not runs("pytorch"):
+            last_build = support["pytorch-last-legacy"]
             yield Caution(
                 f"PyTorch {support['pytorch'].version} has dropped {family}: CUDA looks available, then the "
-                f"first kernel fails. The last build for them is {support['pytorch-last-legacy'].version} (cu126).",
+                f"first kernel fails. The last build for them is {last_build.version} ({last_build.variant}).",
                 "old-software",
             )
         elif not runs("driver"):

@@ -66,6 +66,17 @@ class GpuNames:
         found = self.candidates(name, reported_gib)
         return found[0] if len(found) == 1 else None
 
+    def match_driver(self, name: str, reported_gib: float | None) -> Gpu | None:
+        """As `match`, for a name that a driver gave."""
+        gpu = self.match(name, reported_gib)
+        return gpu if gpu and _spelled_out(name, gpu) else None
+
+    def sizes_gib(self, name: str) -> list[float]:
+        """The memory sizes that the catalog has under a driver's name."""
+        words = split_name(name).words
+        same = (gpu for entry, gpu in self._entries if entry.words - _OPTIONAL <= words <= entry.words)
+        return sorted({gpu.memory_gib for gpu in same if _spelled_out(name, gpu)})
+
     def find(self, name: str, field: str) -> Gpu:
         """The GPU that a user means, or an error that helps them to say it."""
         if name.lower() in self._gpus and len(self.candidates(name)) <= 1:
@@ -83,6 +94,11 @@ class GpuNames:
             f"GPU {quoted(name)} is not in the catalog.{did_you_mean(name, spellings)} "
             'Accepted: a name such as "RTX 4090" or "A100 PCIe 80GB".',
         )
+
+
+def _spelled_out(name: str, gpu: Gpu) -> bool:
+    """People leave these words out, but a driver does not: its "H100" with 94 GiB is a module, not the NVL card."""
+    return not (split_name(gpu.name).words & {"nvl", "ada"}) - split_name(name).words
 
 
 def _size_agrees(gpu: Gpu, named_gib: float | None, reported_gib: float | None) -> bool:

@@ -41,6 +41,7 @@ class Gpu(NamedTuple):
     cooling: str | None
     suggested_psu_w: float | None
     pcie_generation: int | None
+    pcie_lanes: int | None
     nvlink_gb_s: float | None
     compute_capability: float | None
     gfx_target: str | None
@@ -167,6 +168,7 @@ class Quantisation(NamedTuple):
 class SoftwareSupport(NamedTuple):
     software: str
     version: str
+    variant: str | None
     min_compute_capability: float | None
     gfx_targets: str | None
     source_ids: str

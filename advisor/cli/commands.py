@@ -103,9 +103,11 @@ def breakeven(as_json: bool, **values: Any) -> None:
 @cli.command()
 @flags.flags(flags.JSON)
 def detect(as_json: bool) -> None:
-    """The NVIDIA GPUs in this computer."""
+    """The GPUs in this computer."""
+    from advisor.report.detection import detection_json
+
     found = api.detect()
     if as_json:
-        _print_json(asdict(found))
+        _print_json(detection_json(found))
     else:
         _print(screens.detection(found))

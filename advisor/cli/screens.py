@@ -18,7 +18,7 @@ from advisor.report import wording
 from advisor.text import figure
 
 if TYPE_CHECKING:
-    from advisor.machine.detect import Detection
+    from advisor.machine.records import Detection
 
 _TABLE_ROWS = 10
 
@@ -124,8 +124,15 @@ def breakeven(result: OwnOrRent, given: Collection[str]) -> Iterator[str]:
 
 
 def detection(found: "Detection") -> Iterator[str]:
+    from advisor.report.detection import facts, sized_name
+
     for gpu in found.gpus:
-        size = f"{gpu.memory_gib:g} GiB" if gpu.memory_gib else "memory unknown"
-        match = f"in the catalog as {gpu.catalog_name}" if gpu.catalog_name else "not in the catalog"
-        yield gpu.error or f"{gpu.name or 'Unnamed GPU'}, {size}: {match}"
-    yield from found.problems or ([] if found.gpus else ["No NVIDIA GPU was found."])
+        if gpu.error:
+            yield _wrap(gpu.error, f"{gpu.index}: ")
+            continue
+        yield click.style(f"{gpu.index}: {sized_name(gpu)}", bold=True)
+        yield from _table([*facts(gpu), *[("UUID", gpu.uuid or "")] * bool(gpu.uuid)])
+        yield from (_wrap(note, "  ! ") for note in gpu.notes)
+    if not found.gpus:
+        yield "No GPU was found."
+    yield from map(_wrap, found.problems)

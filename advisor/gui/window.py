@@ -17,7 +17,7 @@ from advisor.gui.result.sliders import Sliders
 from advisor.gui.theme import DARK, LIGHT, RESOURCES, Theme, apply_theme
 from advisor.gui.widgets import STRETCH, button, column, frame, label, row
 from advisor.gui.wizard.wizard import Wizard
-from advisor.machine.detect import Detection
+from advisor.machine.records import Detection
 from advisor.needs.model import Needs
 from advisor.text import month_name
 

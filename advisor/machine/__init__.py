@@ -1,1 +1,1 @@
-"""This computer: detection of its GPUs."""
+"""This computer: detection of its GPUs, and the self-test."""

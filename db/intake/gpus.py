@@ -13,8 +13,9 @@ _COLUMNS = {
     "fp16_tflops": "fp16_tflops", "tensor_tf32": "tensor_tf32_tflops", "tensor_fp16_fp32acc": "tensor_fp16_tflops",
     "tensor_bf16": "tensor_bf16_tflops", "tensor_fp8_fp32acc": "tensor_fp8_tflops", "tensor_int8": "tensor_int8_tops",
     "tdp_w": "board_power_w", "gpus_per_board": "gpus_per_board", "slots": "slot_width", "cooling": "cooling",
-    "suggested_psu_w": "suggested_psu_w", "pcie_generation": "pcie_generation", "nvlink_gbs": "nvlink_gb_s",
-    "compute_capability": "compute_capability", "gfx_target": "gfx_target", "source_ids": "source_ids",
+    "suggested_psu_w": "suggested_psu_w", "pcie_generation": "pcie_generation", "pcie_lanes": "pcie_lanes",
+    "nvlink_gbs": "nvlink_gb_s", "compute_capability": "compute_capability", "gfx_target": "gfx_target",
+    "source_ids": "source_ids",
 }  # fmt: skip
 # The rows that stand for current software: our name, then the software, its version and its variant.
 _CURRENT = [
@@ -37,6 +38,7 @@ def gpus(reference: Reference) -> pd.DataFrame:
     features = reference.read("extras/gpu_features.csv").rename(columns={"source_id": "feature_sources"})
     rows = reference.read("specs/gpus.csv").merge(features, on="name", how="left", validate="one_to_one")
     rows["pcie_generation"] = rows["pcie"].str.extract(r"PCIe (\d)")[0]
+    rows["pcie_lanes"] = rows["pcie"].str.extract(r" x(\d+)")[0]
     per_field = rows["field_sources"].fillna("").str.findall(r"(?:^|; )([\w.-]+):").str.join(";")
     lists = rows["source_id"] + ";" + per_field + ";" + rows["feature_sources"].fillna("")
     rows["source_ids"] = [";".join(dict.fromkeys(filter(None, text.split(";")))) for text in lists]
@@ -54,6 +56,7 @@ def software_support(reference: Reference) -> pd.DataFrame:
         {
             "software": rows["id"],
             "version": rows["version"].str.removesuffix(" and later"),
+            "variant": rows["variant"],
             "min_compute_capability": rows["min_cc"],
             "gfx_targets": rows["targets"].where(rows["id"] == "rocm"),
             "source_ids": rows["source_id"],

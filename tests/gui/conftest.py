@@ -1,6 +1,6 @@
 import pytest
 
-from advisor.machine.detect import Detection
+from advisor.machine.records import Detection
 
 
 @pytest.fixture

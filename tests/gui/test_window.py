@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QApplication, QLabel
 from advisor import api
 from advisor.gui.theme import DARK, LIGHT
 from advisor.gui.wizard.workload import PRESETS
-from advisor.machine.detect import DetectedGpu
+from advisor.machine.records import DetectedGpu
 from advisor.report.as_json import advice_json
 
 
@@ -49,7 +49,7 @@ def same(result, answer):
 
 
 def test_next_four_times_gives_an_answer(qtbot, window, cli):
-    assert "No NVIDIA GPU" in window.wizard.computer.found.text()
+    assert "No GPU" in window.wizard.computer.found.text()
     flags = "--task qlora --model llama-3.1-8b --own none --hours-per-week 10 --json"
     assert same(finish(qtbot, window), cli("recommend", *flags.split()).json)
 

@@ -1,12 +1,15 @@
 """Page one: the GPU that is there, and the computer around it."""
 
+from collections import Counter
+
 from advisor import api
 from advisor.advice.request import Request
 from advisor.catalog.load import Catalog
 from advisor.gui.widgets import card, columns, label, searchable, show_text
 from advisor.gui.wizard.fields import ButtonsField, ListField, TextField
 from advisor.gui.wizard.page import Page, offer
-from advisor.machine.detect import Detection
+from advisor.machine.records import Detection
+from advisor.report.detection import sized_name
 
 NO_GPU = "None"
 
@@ -51,8 +54,10 @@ class ComputerPage(Page):
         self._remarks.hide()
 
     def show_detection(self, detection: Detection) -> None:
-        named = [f"{g.name} ({g.memory_gib:.0f} GiB)" if g.memory_gib else g.name for g in detection.gpus if g.name]
-        self.found.setText(f"Found {', '.join(named)}" if named else "No NVIDIA GPU was found")
+        counts = Counter(sized_name(gpu) for gpu in detection.gpus if not gpu.error)
+        named = [name if count == 1 else f"{count} × {name}" for name, count in counts.items()]
+        nothing = "No working GPU was found" if detection.gpus else "No GPU was found"
+        self.found.setText(f"Found {', '.join(named)}" if named else nothing)
         own, remarks = api.owned_gpu(detection)
         show_text(self._remarks, " ".join(remarks))
         if own != "none" and not self._own.value():  # never over the user's own choice

@@ -1,0 +1,113 @@
+"""A child process that reports line by line, and whose crash or hang is only an outcome."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+from collections import deque
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from queue import Empty, SimpleQueue
+from threading import Thread
+from typing import IO, Any, Self
+
+import psutil
+
+Message = dict[str, Any]
+_REAP_S = 5  # a process stuck inside a driver may never die
+
+
+def own_command(module: str, *arguments: object) -> list[str]:
+    # -P keeps the working folder off the child's import path.
+    return [sys.executable, "-P", "-m", f"advisor.machine.{module}", *map(str, arguments)]
+
+
+def report(event: str, **fields: object) -> None:
+    """The child's side. If the parent has gone this raises, which ends the child and frees the GPU."""
+    # A driver may have left half a line of its own on the stream.
+    print("\n" + json.dumps({"event": event, **fields}), flush=True)
+
+
+class Child:
+    def __init__(self, command: Sequence[str], env: Mapping[str, str] | None = None) -> None:
+        """Raises OSError if it cannot be started."""
+        self.ended = False
+        self._lines: SimpleQueue[str | None] = SimpleQueue()
+        self._complaints: deque[str | None] = deque(maxlen=200)
+        self._process = subprocess.Popen(
+            command,
+            env={**os.environ, **(env or {})},
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            encoding="utf-8",
+            errors="replace",
+            start_new_session=True,  # Ctrl+C is for the parent, or it would look like a crash
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        )
+        Thread(target=_pump, args=(self._process.stdout, self._lines.put), daemon=True).start()
+        self._listener = Thread(target=_pump, args=(self._process.stderr, self._complaints.append), daemon=True)
+        self._listener.start()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stop()
+
+    def lines(self, silence_s: float) -> Iterator[str]:
+        """Its output, until it ends or is silent for that long. `ended` then tells which."""
+        while not self.ended:
+            try:
+                line = self._lines.get(timeout=silence_s)
+            except Empty:
+                return
+            if line is None:
+                self.ended = True
+            else:
+                yield line
+
+    def messages(self, silence_s: float) -> Iterator[Message]:
+        """Those of its lines that are reports."""
+        for line in self.lines(silence_s):
+            if line.startswith('{"event"'):
+                with suppress(ValueError):  # cut short by a crash
+                    yield json.loads(line)
+
+    def stop(self) -> None:
+        """Kills it and whatever it started: a user's Python may be a launcher of the real one."""
+        if self._process.poll() is None:
+            with suppress(psutil.Error):
+                for descendant in psutil.Process(self._process.pid).children(recursive=True):
+                    descendant.kill()
+            self._process.kill()
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(_REAP_S)
+
+    def last_words(self) -> str:
+        """Once it has ended: how, and the most telling thing that it wrote to standard error."""
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(_REAP_S)
+        self._listener.join(1)
+        status = self._process.returncode
+        how = (status and status < 0 and signal.strsignal(-status)) or f"exit status {status}"
+        said = [line for line in tuple(self._complaints) if line]
+        # Python ends on its error. Rust begins with it, and then lists its stack.
+        panic = next((" ".join(said[i + 1 : i + 4]) for i, line in enumerate(said) if "panicked at" in line), None)
+        return without_home(f"{how}: {(panic or said[-1])[:300]}" if said else how)
+
+
+def without_home(text: str) -> str:
+    """Messages end up in files that are passed on, and the home folder holds the user's name."""
+    home = str(Path.home())
+    return text.replace(home + os.sep, "~" + os.sep) if len(home) > 1 else text
+
+
+def _pump(stream: IO[str], take: Callable[[str | None], object]) -> None:
+    with stream:
+        for line in stream:
+            if line := line.strip():
+                take(line)
+    take(None)

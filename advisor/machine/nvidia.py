@@ -1,0 +1,131 @@
+"""NVIDIA's GPUs, through NVML or failing that nvidia-smi, with what to do about each failure."""
+
+import os
+import platform
+import sys
+import time
+from dataclasses import asdict, replace
+
+from advisor.machine import smi
+from advisor.machine.child import Child, Message, own_command
+from advisor.machine.records import DetectedGpu, Findings
+
+NO_DRIVER = "No NVIDIA driver was found."
+_NO_LIBRARY = 12
+_RESTART = "Restart the computer. If that does not help, check the card's seating and its power cables."
+# By NVML's error code.
+_REMEDIES = {
+    4: "This user may not use it. On Linux, check the permissions of /dev/nvidia*; in a container, pass the GPU in.",
+    8: "Its power cables are not all attached.",
+    9: "NVIDIA's driver is installed but not loaded. Restart the computer; Secure Boot may be refusing the driver.",
+    17: "The operating system blocks access to it. In a container or WSL, restart that.",
+    18: "NVIDIA's driver was updated. Restart the computer to use it.",
+    27: "The system is not ready. Try again in a moment; a server with NVSwitch needs its fabric manager running.",
+}
+
+
+def find_gpus(time_limit_s: float) -> Findings:
+    survey = _Survey(time_limit_s)
+    survey.run()
+    gpus, problems = survey.gpus, survey.problems
+    incomplete = survey.count is None or any(gpu.name is None and not gpu.error for gpu in gpus)
+    if incomplete and not survey.hung:  # nvidia-smi would hang on the same driver
+        listed = smi.list_gpus(time_limit_s)
+        if survey.count is not None:
+            gpus = [gpu if gpu.name or gpu.error else _completed(gpu, listed) for gpu in gpus]
+        elif listed:
+            gpus = list(listed.values())
+            remark = "NVIDIA's library did not answer, so this is from nvidia-smi, and a self-test has no sensors."
+            problems = [remark, *(problem for problem in problems if problem != NO_DRIVER)]
+    return Findings([_checked(replace(gpu, vendor="NVIDIA")) for gpu in gpus], problems)
+
+
+class _Survey:
+    """Asks once. Only if a GPU takes the probe down is it started again, from the next GPU."""
+
+    def __init__(self, time_limit_s: float) -> None:
+        self._time_limit_s = time_limit_s
+        self._next = 0
+        self._refused = False
+        self.count: int | None = None
+        self.hung = False
+        self.gpus: list[DetectedGpu] = []
+        self.problems: list[str] = []
+
+    def run(self) -> None:
+        deadline = time.monotonic() + 3 * self._time_limit_s
+        while self.count is None or self._next < self.count:
+            if self.count and (self._refused or time.monotonic() > deadline):
+                self._lose("was not asked, as the driver had stopped answering.", _RESTART)
+            elif how := self._ask():
+                if self.count is None:
+                    self.problems.append(f"Asking NVIDIA's driver for its GPUs failed: it {how} {_RESTART}")
+                    return
+                self._lose(f"does not answer: the driver {how}", _RESTART)
+            elif self.count is None:
+                return
+
+    def _ask(self) -> str | None:
+        """None if the probe said all that it had to, and otherwise what became of it."""
+        with Child(own_command("probes.nvml", self._next)) as child:
+            for message in child.messages(self._time_limit_s):
+                self._take(message)
+            if self._refused or (self.count is not None and self._next >= self.count):
+                return None
+            if child.ended:
+                return f"crashed ({child.last_words()})."
+            self.hung = True
+            return f"did not answer within {self._time_limit_s:g} seconds."
+
+    def _take(self, message: Message) -> None:
+        match message["event"]:
+            case "old_binding" if self._next == 0:
+                self.problems.append(
+                    f"An old pynvml package at {message['path']} hides NVIDIA's own. "
+                    "Uninstall pynvml, then reinstall nvidia-ml-py."
+                )
+            case "refused":
+                self._refused = True
+                self.problems.append(_refusal(message["code"], message["words"]))
+            case "count":
+                self.count = message["count"]
+            case "device":
+                self.gpus += [DetectedGpu(**fields) for fields in message["gpus"]]
+                self._next += 1
+            case "dead":
+                self._lose(
+                    f"does not answer: {message['words'].rstrip('.')}.", _REMEDIES.get(message["code"], _RESTART)
+                )
+
+    def _lose(self, what: str, remedy: str) -> None:
+        self.gpus.append(DetectedGpu(error=f"NVIDIA GPU {self._next} {what} {remedy}"))
+        self._next += 1
+
+
+def _refusal(code: int, words: str) -> str:
+    if code != 18 and ("WSL_DISTRO_NAME" in os.environ or "microsoft" in platform.release().lower()):
+        return (
+            f"NVIDIA's library did not start ({words}). Under WSL it comes from the Windows driver, as "
+            "/usr/lib/wsl/lib/libnvidia-ml.so.1: install that driver, and no Linux one."
+        )
+    if code == _NO_LIBRARY:
+        hint = " If you have an NVIDIA card, reinstall its driver, which puts nvml.dll in System32."
+        return NO_DRIVER + hint * (sys.platform == "win32")
+    if code in (9, 18):
+        return _REMEDIES[code]
+    return f"NVIDIA's driver did not start: {words.rstrip('.')}. {_REMEDIES.get(code, _RESTART)}"
+
+
+def _completed(gpu: DetectedGpu, listed: dict[int, DetectedGpu]) -> DetectedGpu:
+    other = next((found for index, found in listed.items() if gpu.sensor == f"nvml:{index}"), gpu)
+    return replace(gpu, **{key: getattr(other, key) for key, value in asdict(gpu).items() if value is None})
+
+
+def _checked(gpu: DetectedGpu) -> DetectedGpu:
+    if gpu.mig and gpu.kind != "mig":
+        error = (
+            f"The {gpu.label} is divided into MIG slices, and none can be seen from here, so a job would get "
+            "part of it or nothing. `nvidia-smi -L` lists the slices."
+        )
+        return replace(gpu, error=error, memory_gib=None)
+    return gpu

@@ -1,0 +1,37 @@
+"""What detection found, as text and as JSON."""
+
+from advisor.machine.records import DetectedGpu, Detection
+from advisor.report.as_json import Json
+from advisor.text import figure, pcie_link
+
+_PUBLIC = (
+    "name", "memory_gib", "catalog_name", "error", "index", "vendor", "kind", "uuid", "compute_capability", "driver",
+    "power_limit_w", "default_power_limit_w", "pcie_generation", "pcie_lanes", "ecc", "mig", "notes",
+)  # fmt: skip
+
+
+def detection_json(found: Detection) -> Json:
+    return {"gpus": [{key: getattr(gpu, key) for key in _PUBLIC} for gpu in found.gpus], "problems": found.problems}
+
+
+def sized_name(gpu: DetectedGpu) -> str:
+    shared = ", shared" if gpu.kind == "integrated" else ""
+    size = f"{figure(gpu.memory_gib)} GiB{shared}" if gpu.memory_gib else "integrated" if shared else "memory unknown"
+    return f"{gpu.label} ({size})"
+
+
+def facts(gpu: DetectedGpu) -> list[tuple[str, str]]:
+    """Those that are known."""
+    link = pcie_link(gpu.pcie_generation, gpu.pcie_lanes)
+    default = f", of a default {gpu.default_power_limit_w:.0f} W" if gpu.default_power_limit_w else ""
+    switch = {True: "on", False: "off", None: None}
+    rows = {
+        "In the catalog": f"as {gpu.catalog_name}" if gpu.catalog_name else "no",
+        "Driver": gpu.driver,
+        "Compute capability": gpu.compute_capability and f"{gpu.compute_capability:.1f}",
+        "Power limit": gpu.power_limit_w and f"{gpu.power_limit_w:.0f} W{default}",
+        "PCIe": link and f"up to {link}",
+        "ECC": switch[gpu.ecc],
+        "MIG": switch[gpu.mig],
+    }
+    return [(name, str(value)) for name, value in rows.items() if value]
