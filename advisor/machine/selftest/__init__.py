@@ -1,0 +1,1 @@
+"""The self-test: choosing an engine, watching it run, and judging what it found."""
