@@ -16,6 +16,7 @@ from advisor.estimate.value import Estimate
 from advisor.estimate.workload import Workload, resolve_workload
 from advisor.needs.fields import BREAKEVEN_AMOUNTS, GPU_COUNT
 from advisor.needs.model import Needs
+from advisor.store.home import kept_paths
 from advisor.text import figure
 
 if TYPE_CHECKING:
@@ -26,15 +27,23 @@ def recommend(needs: Needs) -> Advice:
     """Keep, buy or rent. With `own` left out, this computer's GPU is detected."""
     request = check(needs)  # bad input is refused before detection is waited for
     remarks: list[str] = []
-    if needs.own is None:
-        own, remarks = owned_gpu(detect(), estimate_memory(request.setting.workload).total_gib)
-        request = check(replace(needs, own=own))
+    if request.needs.own is None:
+        detection = detect()
+        own, remarks = owned_gpu(detection, estimate_memory(request.setting.workload).total_gib)
+        request = check(replace(needs, own=own), detection)
     return advise(bundled_catalog(), request, date.today(), remarks)
 
 
-def check(needs: Needs) -> Request:
-    """Looks up every name and fills in the defaults, or raises `InputError`."""
-    return resolve_request(bundled_catalog(), needs)
+def check(needs: Needs, detection: "Detection | None" = None) -> Request:
+    """Looks up every name, finds the self-test to use and fills in the defaults, or raises `InputError`."""
+    catalog = bundled_catalog()
+    request = resolve_request(catalog, needs)
+    owned, wish = request.setting.owned, needs.selftest
+    if (wish or "").lower() == "none" or not (wish or (owned and kept_paths(owned.gpu.id))):
+        return request
+    from advisor import selftests  # slow to import
+
+    return resolve_request(catalog, *selftests.for_needs(needs, owned.gpu if owned else None, detection))
 
 
 def detect() -> "Detection":

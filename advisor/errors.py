@@ -1,4 +1,4 @@
-"""The one error that bad input raises."""
+"""The errors that are meant for people."""
 
 from collections.abc import Iterable, Mapping
 
@@ -16,6 +16,10 @@ class InputError(ValueError):
 
     def __str__(self) -> str:
         return self.message
+
+
+class CannotTest(Exception):
+    """The self-test that was asked for cannot run on this computer. The message says what would."""
 
 
 def quoted(value: object) -> str:

@@ -1,6 +1,7 @@
 """Users' small files, as people save them."""
 
 import codecs
+import os
 from pathlib import Path
 
 from advisor.errors import InputError, quoted
@@ -25,3 +26,22 @@ def read_text_file(path: Path, field: str, label: str) -> str:
         except UnicodeDecodeError:
             continue
     raise InputError(field, f"{label} {quoted(path)} is not text. Save it as UTF-8.")
+
+
+def write_whole(path: Path, text: str) -> None:
+    """All of it, or on an OSError none: the file that was there stays as it was."""
+    if path.exists() and not path.is_file():  # a pipe or a device is written to, not replaced
+        path.write_text(text, encoding="utf-8")
+        return
+    path = path.resolve()
+    if path.exists():
+        path.open("ab").close()  # replacing would pay no heed to a read-only file
+    draft = path.with_name(f".{os.urandom(6).hex()}.draft")
+    try:
+        with draft.open("x", encoding="utf-8") as file:
+            file.write(text)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

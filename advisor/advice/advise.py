@@ -9,6 +9,7 @@ from advisor.advice.notes import request_notes
 from advisor.advice.ranking import Ranking, rank
 from advisor.advice.records import Advice, BreakEven
 from advisor.advice.request import Request
+from advisor.advice.selftest_remarks import selftest_remarks
 from advisor.catalog.load import Catalog
 from advisor.estimate.memory import estimate_memory
 
@@ -20,6 +21,7 @@ def advise(catalog: Catalog, request: Request, today: date, about_machine: Seque
     reasons = [
         *about_machine,
         *verdict.why_not_keep(ranking),
+        *selftest_remarks(catalog, request),
         *remedies.ways_to_keep(catalog, request),
         *remedies.batching(catalog, request, ranking.picks["recommended"]),
         *verdict.reasons(request, ranking, breakeven),

@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 
 from advisor.advice.records import Caution, Fit
-from advisor.advice.request import Setting
+from advisor.advice.request import Owned, Setting
 from advisor.catalog.load import Catalog
 from advisor.catalog.records import Gpu
 from advisor.estimate.memory import Memory, can_split, estimate_memory, usable_gib
 from advisor.estimate.speed import estimate_speed, measured_level
+from advisor.estimate.tested import Tested, tested_speed
 from advisor.estimate.value import Estimate
 from advisor.estimate.workload import Workload
 from advisor.text import figure
@@ -36,12 +37,18 @@ class Judge:
             self._fits[key] = self._assess(gpu, count, memory_gib)
         return self._fits[key]
 
+    def fit_owned(self, owned: Owned) -> Fit | str:
+        """As `fit`, by what its self-test found."""
+        if owned.tested and owned.tested.fault:
+            return f"In its self-test of {owned.tested.day} {owned.tested.fault}, so its results cannot be trusted."
+        return self._assess(owned.gpu, owned.count, owned.memory_gib, owned.tested)
+
     def _need(self, count: int) -> Memory:
         if count not in self._memory:
             self._memory[count] = estimate_memory(self._workload, count)
         return self._memory[count]
 
-    def _assess(self, gpu: Gpu, count: int, memory_gib: float) -> Fit | str:
+    def _assess(self, gpu: Gpu, count: int, memory_gib: float, tested: Tested | None = None) -> Fit | str:
         workload = self._workload
         usable = usable_gib(gpu, memory_gib, self._setting.assumptions.unified_memory_percent / 100)
         # "At least 24 GB" speaks of the size on the box.
@@ -58,10 +65,12 @@ class Judge:
             return " ".join([shortage, *(c.text for c in self._software(gpu) if c.allowance and not c.keepable)])
         if workload.precision == "fp8" and workload.task == "train" and not gpu.tensor_fp8_tflops:
             return "It has no FP8 hardware."
-        speed = estimate_speed(self._catalog.speed_fits, workload, gpu, count, split=split)
-        if speed is None:
+        fits = self._catalog.speed_fits
+        usual = estimate_speed(fits, workload, gpu, count, split=split)
+        speed = tested_speed(fits, workload, gpu, count, split, tested) if tested else usual
+        if speed is None or usual is None:
             return "Its speed is unknown."
-        measured = measured_level(self._catalog.speed_fits, workload, gpu)
+        measured = "gpu" if tested and tested.run_like(workload) else measured_level(fits, workload, gpu)
         cautions = [*self._software(gpu), *self._evidence(gpu, count, speed, measured)]
         if self._setting.datacenter and gpu.is_geforce:
             cautions.append(Caution("NVIDIA's driver licence bars GeForce and Titan from data centres.", "geforce"))
@@ -79,7 +88,7 @@ class Judge:
         if memory_gib < _SMALL_GIB:
             text = f"With under {_SMALL_GIB} GiB there is little room for anything else."
             cautions.append(Caution(text, "tight-memory", keepable=True))
-        return Fit(need.value, split, speed, measured == "gpu", tuple(cautions))
+        return Fit(need.value, split, speed, measured == "gpu", tuple(cautions), usual.value)
 
     def _software(self, gpu: Gpu) -> Iterator[Caution]:
         capability, workload, support = gpu.compute_capability, self._workload, self._catalog.software

@@ -32,12 +32,14 @@ def keeping(setting: Setting, judge: Judge) -> Iterator[Candidate | Exclusion]:
         return
     gpu, count = owned.gpu, owned.count
     label = times(count, gpu)
-    fit = judge.fit(gpu, count, owned.memory_gib)
+    fit = judge.fit_owned(owned)
     if isinstance(fit, str):
         yield Exclusion(gpu.name, count, "keep", fit, label)
         return
     cautions = [Caution(caution.text) if caution.keepable else caution for caution in fit.cautions]
-    if gpu.vendor == "Apple":
+    if owned.tested:
+        cautions += [Caution(f"Self-test: {trouble}") for trouble in owned.tested.troubles]
+    if gpu.vendor == "Apple" and not (owned.tested and owned.tested.run_like(setting.workload)):
         cautions.append(Caution("The speed is for this chip with all its GPU cores; cheaper versions are slower."))
     if gpu.board_power_w is None:
         cautions.append(Caution(f"Its power is unknown, so {setting.assumptions.unknown_gpu_w:g} W is assumed."))

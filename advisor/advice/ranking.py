@@ -70,7 +70,9 @@ def _rank(candidates: Sequence[Candidate], unfit: Sequence[Exclusion], request: 
         else:
             fast_enough.append(candidate)
     surplus = _Surplus(fast_enough, request)
-    kept_speed = next((c.fit.speed.value for c in fast_enough if c.kind == "keep" and not _holds(c, request)), 0.0)
+    kept = (c.fit for c in fast_enough if c.kind == "keep" and not _holds(c, request))
+    # A card that tested slow is better mended than replaced by its like.
+    kept_speed = next((max(fit.speed.value, fit.usual_speed) for fit in kept), 0.0)
     costed = []
     for candidate in fast_enough:
         if reason := surplus.reason(candidate):

@@ -34,6 +34,7 @@ class Fit(NamedTuple):
     speed: Estimate
     measured: bool  # this very GPU, on this kind of work
     cautions: tuple[Caution, ...]
+    usual_speed: float  # the catalog's, whatever a self-test found
 
 
 @dataclass(frozen=True, kw_only=True)

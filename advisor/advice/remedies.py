@@ -72,7 +72,8 @@ def when_nothing_fits(catalog: Catalog, request: Request) -> Iterator[str]:
 
 
 def _changed(catalog: Catalog, request: Request, changes: Mapping[str, Any]) -> Request:
-    return resolve_request(catalog, replace(request.needs, **changes))
+    owned = request.setting.owned
+    return resolve_request(catalog, replace(request.needs, **changes), owned.tested if owned else None)
 
 
 def _lighter(workload: Workload) -> Iterator[_Ladder]:

@@ -2,7 +2,7 @@
 
 import math
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from advisor.advice.assumptions import Assumptions, read_assumptions
@@ -11,6 +11,7 @@ from advisor.catalog.gpu_names import split_name
 from advisor.catalog.load import Catalog
 from advisor.catalog.records import Gpu
 from advisor.errors import InputError, quoted
+from advisor.estimate.tested import Tested
 from advisor.estimate.workload import Workload, resolve_workload
 from advisor.needs.model import Needs
 from advisor.text import compact, figure, money, plural
@@ -26,6 +27,7 @@ class Owned:
     gpu: Gpu
     count: int
     memory_gib: float
+    tested: Tested | None = None
 
 
 @dataclass(frozen=True)
@@ -97,7 +99,7 @@ class Request:
         return money(amount, self.setting.place.currency, rate=rate, short=short)
 
 
-def resolve_request(catalog: Catalog, needs: Needs) -> Request:
+def resolve_request(catalog: Catalog, needs: Needs, tested: Tested | None = None) -> Request:
     workload = resolve_workload(catalog, needs)
     owned = find_owned(catalog, needs.own)
     place = find_place(catalog, needs)
@@ -108,7 +110,7 @@ def resolve_request(catalog: Catalog, needs: Needs) -> Request:
         workload=workload,
         place=place,
         assumptions=read_assumptions(needs.assume),
-        owned=owned,
+        owned=owned and replace(owned, tested=tested),
         datacenter=datacenter,
         has_host=needs.host == "have" if needs.host else takes_cards,
         slots=needs.slots,

@@ -71,6 +71,10 @@ class GpuNames:
         gpu = self.match(name, reported_gib)
         return gpu if gpu and _spelled_out(name, gpu) else None
 
+    def named(self, catalog_name: str | None) -> Gpu | None:
+        """By the catalog's own name, as a saved file holds it."""
+        return next((gpu for gpu in self._gpus.values() if gpu.name == catalog_name), None)
+
     def sizes_gib(self, name: str) -> list[float]:
         """The memory sizes that the catalog has under a driver's name."""
         words = split_name(name).words

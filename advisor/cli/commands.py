@@ -13,6 +13,7 @@ from advisor.advice.notes import workload_notes
 from advisor.advice.why_not import why_not
 from advisor.catalog.load import bundled_catalog
 from advisor.cli import flags, screens
+from advisor.cli.selftest import selftest
 from advisor.needs.model import Needs
 from advisor.needs.plan import override, read_plan
 from advisor.report import as_json as js
@@ -111,3 +112,6 @@ def detect(as_json: bool) -> None:
         _print_json(detection_json(found))
     else:
         _print(screens.detection(found))
+
+
+cli.add_command(selftest)

@@ -57,6 +57,7 @@ SITUATION = (
     text("--electricity", "PRICE", "Of one kWh."),
     text("--tax", "PCT", "Sales tax or VAT, in place of the country's."),
     text("--own", "GPU|none", 'The GPU you have, such as "2x RTX 3090". The default is to detect it.'),
+    text("--selftest", "FILE|none", "A saved self-test of that GPU. The default is its newest kept one."),
     text("--host", "have|none", "Whether you have a computer to put cards in."),
     text("--slots", "N", "How many cards that computer can take."),
     text("--psu", "WATTS", "Its power supply."),

@@ -1,7 +1,5 @@
 """What the commands print for people."""
 
-import shutil
-import textwrap
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
@@ -11,6 +9,7 @@ from advisor.advice.assumptions import EXPLANATIONS
 from advisor.advice.breakeven import OwnOrRent
 from advisor.advice.records import KIND_NAMES, Advice
 from advisor.catalog.records import Source
+from advisor.cli.layout import section, table, wrap
 from advisor.estimate.memory import Memory
 from advisor.estimate.value import Estimate
 from advisor.estimate.workload import Workload
@@ -23,47 +22,30 @@ if TYPE_CHECKING:
 _TABLE_ROWS = 10
 
 
-def _wrap(text: str, lead: str = "") -> str:
-    width = max(min(shutil.get_terminal_size().columns, 110), 60)
-    return textwrap.fill(text, width, initial_indent=lead, subsequent_indent=" " * len(lead), break_on_hyphens=False)
-
-
-def _table(rows: Sequence[Sequence[str]], right: Collection[int] = ()) -> Iterator[str]:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        cells = (cell.rjust(widths[i]) if i in right else cell.ljust(widths[i]) for i, cell in enumerate(row))
-        yield "  " + "  ".join(cells).rstrip()
-
-
-def _section(title: str, lines: Iterable[str]) -> list[str]:
-    body = list(lines)
-    return ["", click.style(title, bold=True), *body] if body else []
-
-
 def advice(advice: Advice, explained: Sequence[tuple[str, str]], everything: bool) -> Iterator[str]:
-    yield click.style(_wrap(advice.verdict), bold=True)
-    yield from (_wrap(reason, "- ") for reason in advice.reasons)
-    yield from _section("You asked", [_wrap(wording.asked(advice), "  ")])
+    yield click.style(wrap(advice.verdict), bold=True)
+    yield from (wrap(reason, "- ") for reason in advice.reasons)
+    yield from section("You asked", [wrap(wording.asked(advice), "  ")])
     for roles, option in wording.panels(advice):
         costs = ", ".join(f"{name.lower()} {amount}" for name, amount in wording.cost_rows(advice, option))
         rows = [*wording.facts(advice, option), ("Cost", costs)]
-        lines = [_wrap(value, f"  {name:<10}") for name, value in rows] + [_wrap(w, "  ! ") for w in option.warnings]
-        yield from _section(f"{wording.role_names(roles)} – {wording.heading(option)}", lines)
-    yield from _section("Why not", (_wrap(f"{option}. {why}", "  - ") for option, why in explained))
-    yield from _section("Options, best value first", _options(advice, everything))
-    yield from _section("Notes", (_wrap(note, "  - ") for note in advice.notes))
+        lines = [wrap(value, f"  {name:<10}") for name, value in rows] + [wrap(w, "  ! ") for w in option.warnings]
+        yield from section(f"{wording.role_names(roles)} – {wording.heading(option)}", lines)
+    yield from section("Why not", (wrap(f"{option}. {why}", "  - ") for option, why in explained))
+    yield from section("Options, best value first", _options(advice, everything))
+    yield from section("Notes", (wrap(note, "  - ") for note in advice.notes))
     if everything:
-        excluded = (_wrap(f"{KIND_NAMES[e.kind]}: {e.label}. {e.reason}", "  - ") for e in advice.excluded)
-        yield from _section("Excluded", excluded)
+        excluded = (wrap(f"{KIND_NAMES[e.kind]}: {e.label}. {e.reason}", "  - ") for e in advice.excluded)
+        yield from section("Excluded", excluded)
         assumed = advice.request.setting.assumptions._asdict()
         rows = [(f"{name}={value:g}", EXPLANATIONS[name].reason) for name, value in assumed.items()]
-        yield from _section("Assumptions (change one with --assume NAME=VALUE)", _table(rows))
+        yield from section("Assumptions (change one with --assume NAME=VALUE)", table(rows))
         if pick := advice.picks["recommended"]:
-            sources = (_wrap(f"{name}: {cited}", "  - ") for name, cited in wording.provenance(advice, pick))
-            yield from _section("Sources of the recommendation", sources)
+            sources = (wrap(f"{name}: {cited}", "  - ") for name, cited in wording.provenance(advice, pick))
+            yield from section("Sources of the recommendation", sources)
     else:
         counts = f"{len(advice.options)} options could work and {len(advice.excluded)} were excluded."
-        yield "\n" + _wrap(f"{counts} --all lists them, with assumptions and sources; --why-not GPU explains one.")
+        yield "\n" + wrap(f"{counts} --all lists them, with assumptions and sources; --why-not GPU explains one.")
 
 
 def _options(advice: Advice, everything: bool) -> Iterator[str]:
@@ -81,27 +63,27 @@ def _options(advice: Advice, everything: bool) -> Iterator[str]:
             money(o.total_cost),
         ]
         rows.append([KIND_NAMES[o.kind], o.label, *figures, "" if o.pickable else f"no pick: {held}"])
-    yield from _table(rows, right=range(2, 6))
+    yield from table(rows, right=range(2, 6))
 
 
 def memory(workload: Workload, need: Memory, notes: Iterable[str], sources: Mapping[str, Source]) -> Iterator[str]:
-    yield click.style(_wrap(f"{wording.ranged(need.total)} for {workload.describe()}"), bold=True)
+    yield click.style(wrap(f"{wording.ranged(need.total)} for {workload.describe()}"), bold=True)
     rows = [(wording.PART_NAMES[name], f"{gib:,.2f}") for name, gib in need.parts.items()]
-    yield from _table([*rows, ("Total", f"{need.total_gib:,.2f}")], right=[1])
-    yield from map(_wrap, notes)
+    yield from table([*rows, ("Total", f"{need.total_gib:,.2f}")], right=[1])
+    yield from map(wrap, notes)
     if need.total.source_ids:
-        yield _wrap(f"Modelled from: {wording.cited(need.total.source_ids, sources)}")
+        yield wrap(f"Modelled from: {wording.cited(need.total.source_ids, sources)}")
 
 
 def speed(
     title: str, speeds: Mapping[str, Estimate | None], notes: Iterable[str], sources: Mapping[str, Source]
 ) -> Iterator[str]:
-    yield click.style(_wrap(title), bold=True)
+    yield click.style(wrap(title), bold=True)
     names = {"speed": "Generation" if len(speeds) > 1 else "Speed", "prompt_speed": "Prompt"}
-    yield from _table([(names[key], wording.ranged(e) if e else "unknown") for key, e in speeds.items()])
-    yield from map(_wrap, notes)
+    yield from table([(names[key], wording.ranged(e) if e else "unknown") for key, e in speeds.items()])
+    yield from map(wrap, notes)
     if estimate := speeds["speed"]:
-        yield _wrap(f"Modelled, and fitted to: {wording.cited(estimate.source_ids, sources)}")
+        yield wrap(f"Modelled, and fitted to: {wording.cited(estimate.source_ids, sources)}")
 
 
 def breakeven(result: OwnOrRent, given: Collection[str]) -> Iterator[str]:
@@ -112,7 +94,7 @@ def breakeven(result: OwnOrRent, given: Collection[str]) -> Iterator[str]:
         return f"needs {' and '.join(missing)}" if missing else "never"
 
     saving = result.saving_percent
-    yield from _table(
+    yield from table(
         [
             ("Owning costs", f"{result.own_total:,.2f}"),
             ("Renting costs", f"{result.rent_total:,.2f}"),
@@ -128,11 +110,11 @@ def detection(found: "Detection") -> Iterator[str]:
 
     for gpu in found.gpus:
         if gpu.error:
-            yield _wrap(gpu.error, f"{gpu.index}: ")
+            yield wrap(gpu.error, f"{gpu.index}: ")
             continue
         yield click.style(f"{gpu.index}: {sized_name(gpu)}", bold=True)
-        yield from _table([*facts(gpu), *[("UUID", gpu.uuid or "")] * bool(gpu.uuid)])
-        yield from (_wrap(note, "  ! ") for note in gpu.notes)
+        yield from table([*facts(gpu), *[("UUID", gpu.uuid or "")] * bool(gpu.uuid)])
+        yield from (wrap(note, "  ! ") for note in gpu.notes)
     if not found.gpus:
         yield "No GPU was found."
-    yield from map(_wrap, found.problems)
+    yield from map(wrap, found.problems)

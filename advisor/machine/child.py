@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import sys
+import time
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -17,6 +18,7 @@ import psutil
 
 Message = dict[str, Any]
 _REAP_S = 5  # a process stuck inside a driver may never die
+_CHATTER = "XDG_RUNTIME_DIR"  # Mesa complains of it wherever there is no desktop
 
 
 def own_command(module: str, *arguments: object) -> list[str]:
@@ -71,10 +73,15 @@ class Child:
 
     def messages(self, silence_s: float) -> Iterator[Message]:
         """Those of its lines that are reports."""
-        for line in self.lines(silence_s):
-            if line.startswith('{"event"'):
-                with suppress(ValueError):  # cut short by a crash
-                    yield json.loads(line)
+        return filter(None, map(_as_message, self.lines(silence_s)))
+
+    def next_message(self, wait_s: float) -> Message | None:
+        """None if it ends or reports nothing in that time, however much else it prints."""
+        end = time.monotonic() + wait_s
+        while line := next(self.lines(max(end - time.monotonic(), 0)), None):
+            if (message := _as_message(line)) or time.monotonic() > end:
+                return message
+        return None
 
     def stop(self) -> None:
         """Kills it and whatever it started: a user's Python may be a launcher of the real one."""
@@ -93,10 +100,16 @@ class Child:
         self._listener.join(1)
         status = self._process.returncode
         how = (status and status < 0 and signal.strsignal(-status)) or f"exit status {status}"
-        said = [line for line in tuple(self._complaints) if line]
+        said = [line for line in tuple(self._complaints) if line and _CHATTER not in line]
         # Python ends on its error. Rust begins with it, and then lists its stack.
         panic = next((" ".join(said[i + 1 : i + 4]) for i, line in enumerate(said) if "panicked at" in line), None)
         return without_home(f"{how}: {(panic or said[-1])[:300]}" if said else how)
+
+
+def _as_message(line: str) -> Message | None:
+    with suppress(ValueError):  # cut short by a crash
+        return json.loads(line) if line.startswith('{"event"') else None
+    return None
 
 
 def without_home(text: str) -> str:

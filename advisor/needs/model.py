@@ -17,7 +17,7 @@ ATTRIBUTES = {
     "tax": "tax_percent",
     "psu": "psu_w",
 }
-_NAMES = ("model", "precision", "runtime", "country", "currency", "own")
+_NAMES = ("model", "precision", "runtime", "country", "currency", "own", "selftest")
 _SWITCHES = ("checkpointing", "new_only", "no_cloud")
 USAGE_KEYS = ("hours_per_week", "utilization", "work")
 
@@ -55,6 +55,7 @@ class Needs:
     tax_percent: float | None = None
 
     own: str | None = None
+    selftest: str | None = None
     host: str | None = None
     slots: int | None = None
     psu_w: float | None = None

@@ -39,6 +39,8 @@ def read_plan(path: Path) -> dict[str, Any]:
     model = answers.get("model")
     if isinstance(model, str) and model.lower().endswith(".json"):
         answers["model"] = str(path.parent / Path(model).expanduser())
+    if isinstance(saved := answers.get("selftest"), str) and saved.strip().lower() not in ("", "none"):
+        answers["selftest"] = str(path.parent / Path(saved).expanduser())
     return answers
 
 
@@ -50,6 +52,8 @@ def override(plan: Mapping[str, Any], flags: Mapping[str, Any]) -> dict[str, Any
             merged.pop(key, None)
     if flags.get("per", "once") != "once":
         merged.pop("deadline_days", None)
+    if "own" in flags:
+        merged.pop("selftest", None)  # it was of the plan's GPU
     merged.update(flags)
     if "assume" in flags and isinstance(plan.get("assume"), dict):
         merged["assume"] = {**plan["assume"], **flags["assume"]}

@@ -114,4 +114,8 @@ def provenance(advice: Advice, option: Option) -> list[tuple[str, str]]:
         "Computer parts": candidate.source_ids,
         "Tax, power and exchange": [source_id for source_id in local if source_id],
     }
-    return [(name, cited(ids, advice.sources)) for name, ids in groups.items() if ids]
+    rows = [(name, cited(ids, advice.sources)) for name, ids in groups.items() if ids]
+    owned = request.setting.owned
+    if option.kind == "keep" and owned and owned.tested:
+        rows.insert(0, ("Your self-test", f"{owned.tested.verdict} ({owned.tested.day})"))
+    return rows

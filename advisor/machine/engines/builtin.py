@@ -87,8 +87,7 @@ def main() -> None:
         adapter, gpu = _open(asked.name, asked.pci_id, asked.place)
         if asked.hold:
             hold_memory(gpu, memory_bytes)
-        kind = "software" if adapter.kind == "software" else "gpu"
-        report("device", name=adapter.name, kind=kind, software=f"wgpu on {adapter.backend} {adapter.driver}".strip())
+        report("device", name=adapter.name, software=f"wgpu on {adapter.backend} {adapter.driver}".strip())
         compute(gpu, asked.seconds, memory_bytes, linked=adapter.kind == "dedicated")
         check_memory(gpu, asked.seconds, memory_bytes)
     except MemoryError:

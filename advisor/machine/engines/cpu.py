@@ -26,7 +26,7 @@ def processor_name() -> str:
 
 
 def run(seconds: float) -> None:
-    report("device", name=processor_name(), kind="cpu", software=f"NumPy {np.__version__}")
+    report("device", name=processor_name(), software=f"NumPy {np.__version__}")
     report("phase", name="start")
     error = gradient_error(network.Trainer(CHECKED_SHAPE))
     a, b = network.whole_matrices(_MATRIX_SIZE)

@@ -272,7 +272,7 @@ def train_all(device: Device, seconds: float, free_gib: float, check: Callable[[
             report("phase", name="train", share=share, patience_s=300)
             # A very large GPU would spend the usual batch waiting for Python.
             batch = workload.cpu_batch if device.type == "cpu" else workload.batch * (4 if free_gib > 60 else 1)
-            while batch > 1 and workload.fixed_gib + batch * workload.sample_gib > free_gib:
+            while batch > workload.cpu_batch and workload.fixed_gib + batch * workload.sample_gib > free_gib:
                 batch //= 2
             while batch and not fits(lambda: train(device, workload, precision, batch, share * seconds)):  # noqa: B023
                 batch //= 2
@@ -360,7 +360,7 @@ def use_true_fp32() -> None:
 def run(device: Device, seconds: float, bound_gib: float, shared: bool) -> None:
     use_true_fp32()
     # The free memory of a processor's GPU is the whole computer's, and must not be filled.
-    free_bytes = None if shared else device.free_bytes()
+    free_bytes = None if shared or getattr(device.properties, "is_integrated", False) else device.free_bytes()
     bound_bytes = int(bound_gib * GIB) if device.type != "cpu" else GIB // 4
     memory_bytes = bound_bytes if free_bytes is None else max(int(0.98 * free_bytes) - GIB // 2, 0)
     product = Product(device)

@@ -1,0 +1,114 @@
+"""The `selftest` command. Its imports wait until it is run, so that the other commands start quickly."""
+
+import json
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from threading import Event
+from typing import TYPE_CHECKING
+
+import click
+
+from advisor import api
+from advisor.catalog.load import bundled_catalog
+from advisor.cli import flags
+from advisor.errors import InputError, quoted
+
+if TYPE_CHECKING:
+    from advisor.machine.selftest.run import Progress
+    from advisor.machine.selftest.verdict import Verdict
+
+_NO_ANSWER = ("cancelled", "crashed", "hung", "out_of_memory", "broken_torch")
+
+
+@click.command()
+@flags.flags(
+    flags.text("--engine", "auto|builtin|torch|cpu", "auto, the default, takes the first that reaches a GPU."),
+    flags.text("--seconds", "N", 'Of load. The default is 30; a burn-in might be "20 min".'),
+    flags.text("--gpu", "N|NAME", "Its number in detect, or its name. The default has the most memory."),
+    flags.text("--python", "PATH", "A Python with PyTorch, or its environment's folder."),
+    flags.text("--sold-as", "GPU", "What the seller said it is."),
+    flags.text("--save", "FILE", "Also write the result here, as JSON."),
+    click.option("--open", "opened", metavar="FILE", help="Show a saved result, and run nothing."),
+    click.option("--list", "listing", is_flag=True, help="List the kept results, and run nothing."),
+    flags.JSON,
+)
+def selftest(save: str | None, opened: str | None, listing: bool, as_json: bool, **values: str | None) -> None:
+    """Train on this computer's GPU, and say whether it is genuine and healthy."""
+    from advisor import selftests
+    from advisor.cli import selftest_screens
+    from advisor.store import results
+
+    given = flags.answers(values)
+    _refuse_clash({**given, "save": listing and save, "open": opened is not None, "list": listing})
+    if listing:
+        kept = selftests.kept()
+        text = "\n".join(selftest_screens.kept(kept))
+        click.echo(json.dumps(selftest_screens.kept_json(kept)) if as_json else text)
+        return
+    if save is not None:
+        _check_target(save)
+    verdict = _run(given) if opened is None else selftests.open_file(Path(opened))
+    text = "\n".join(selftest_screens.verdict(verdict, bundled_catalog()))
+    click.echo(json.dumps(results.as_json(verdict), allow_nan=False) if as_json else text)
+    if save is not None:
+        try:
+            results.save(verdict, Path(save))
+        except OSError as error:
+            raise click.ClickException(f"{quoted(save)} could not be written: {error.strerror}.") from None
+    if opened is None and verdict.result.stopped and verdict.result.stopped.cause in _NO_ANSWER:
+        sys.exit(1)
+
+
+def _refuse_clash(given: dict[str, object]) -> None:
+    named = [f"--{key.replace('_', '-')}" for key, value in given.items() if value]
+    if len(named) > 1 and named[-1] in ("--open", "--list"):
+        raise InputError("selftest", f"{named[-1]} runs no test, so it does not go with {named[0]}.")
+
+
+def _check_target(typed: str) -> None:
+    """Before a long test, not after it."""
+    try:
+        fault = "is a folder" if Path(typed).is_dir() else None if Path(typed).parent.is_dir() else "is in no folder"
+    except OSError as error:
+        fault = f"cannot be used ({error.strerror})"
+    if fault:
+        raise InputError("save", f"File {quoted(typed)} {fault}. Give a name such as result.json.")
+
+
+def _run(given: dict[str, str]) -> "Verdict":
+    from advisor import selftests
+    from advisor.machine.selftest.plan import Order
+    from advisor.report.selftest import PHASE_NAMES
+
+    last = ""
+
+    def show(progress: "Progress") -> None:
+        nonlocal last
+        live = sys.stderr.isatty()
+        # A log gets a line for each phase, and for each tenth of the test.
+        text = f"{PHASE_NAMES[progress.phase]}: {progress.share if live else progress.share // 0.1 / 10:.0%}"
+        if text != last:
+            click.echo(f"\r{text:<40}" if live else text, err=True, nl=not live)
+        last = text
+
+    with _cancelled_by_signal() as cancel:
+        outcome = selftests.run(Order(**given), api.detect(), cancel, show)
+    if sys.stderr.isatty():
+        click.echo(f"\r{'':<40}\r", err=True, nl=False)
+    click.echo(f"Kept as {outcome.path}" if outcome.path else outcome.not_kept, err=True)
+    return outcome.verdict
+
+
+@contextmanager
+def _cancelled_by_signal() -> Iterator[Event]:
+    """Ctrl+C, or a kill, stops the engine and still gives what was measured."""
+    cancel = Event()
+    before = {number: signal.signal(number, lambda *_: cancel.set()) for number in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        yield cancel
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)

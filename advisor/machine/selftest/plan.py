@@ -1,0 +1,99 @@
+"""From what the user asked to what will run: an engine, and the GPU to run it on."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from advisor.catalog.gpu_names import GpuNames, split_name
+from advisor.errors import CannotTest, InputError, choose, quoted
+from advisor.machine.records import Adapter, DetectedGpu, Detection
+from advisor.machine.selftest.pythons import chosen_python, find_python
+from advisor.needs.amounts import Amount
+
+ENGINES = ("auto", "builtin", "torch", "cpu")
+_UNITS = {"s": 1, "sec": 1, "seconds": 1, "m": 60, "min": 60, "minutes": 60, "h": 3600, "hour": 3600, "hours": 3600}
+SECONDS = Amount("seconds", "Length in seconds", 1, 86_400, "30 or 20 min", _UNITS)
+_GET_VULKAN = (
+    "On Linux it needs libvulkan1 and the maker's Vulkan driver, and in a container NVIDIA_DRIVER_CAPABILITIES=all."
+)
+
+
+class Order(NamedTuple):
+    """As typed."""
+
+    engine: str = "auto"
+    seconds: float | str = 30
+    gpu: str | None = None
+    python: str | None = None
+    sold_as: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Plan:
+    engine: str
+    seconds: float
+    gpus: tuple[DetectedGpu, ...]  # all that were detected
+    gpu: DetectedGpu | None = None
+    named: bool = False  # the user chose that GPU
+    adapter: Adapter | None = None
+    python: str | None = None
+    sold_as: str | None = None
+    missed: str | None = None
+
+
+def make_plan(order: Order, detection: Detection, names: GpuNames) -> Plan:
+    engine, seconds = choose("engine", "Engine", order.engine, ENGINES), SECONDS.parse(order.seconds)
+    sold_as = None if order.sold_as is None else names.find(order.sold_as, "sold_as").name
+    if order.python is not None and engine not in ("auto", "torch"):
+        raise InputError("python", f"A Python is chosen only for the torch engine, and this is {quoted(engine)}.")
+    plan = Plan(engine=engine, seconds=seconds, gpus=detection.gpus, sold_as=sold_as)
+    if engine == "cpu":
+        if order.gpu is not None:
+            raise InputError("gpu", f"GPU {quoted(order.gpu)} does not go with the cpu engine, which tests no GPU.")
+        return plan
+    gpu = next(iter(likeliest_first(detection)), None) if order.gpu is None else _named(order.gpu, detection)
+    plan = replace(plan, gpu=gpu, named=order.gpu is not None)
+    if engine == "torch" or order.python is not None:
+        python = find_python() if order.python is None else chosen_python(order.python)
+        if python is None:
+            raise CannotTest("No Python with PyTorch was found. Choose one, or use the built-in engine.")
+        return replace(plan, engine="torch", python=python)
+    if gpu and gpu.adapters:
+        return replace(plan, engine="builtin", adapter=gpu.adapters[0])
+    if gpu and engine == "auto" and (python := find_python()):
+        return replace(plan, engine="torch", python=python)
+    return _without_gpu(plan, detection)
+
+
+def _without_gpu(plan: Plan, detection: Detection) -> Plan:
+    missed = next((gpu.error for gpu in detection.gpus if gpu.error), None)
+    if gpu := plan.gpu:
+        how = "It cannot run on a MIG slice." if gpu.kind == "mig" else _GET_VULKAN
+        missed = f"The built-in engine cannot reach your {gpu.label}. {how} A Python with PyTorch would also do."
+        if plan.named:
+            raise CannotTest(missed)
+    if plan.engine == "auto":
+        return replace(plan, engine="cpu", gpu=None, missed=missed)
+    if detection.software_adapter is None:
+        raise CannotTest(missed or f"The built-in engine found no GPU. {_GET_VULKAN} The cpu engine needs none.")
+    return replace(plan, gpu=None, adapter=detection.software_adapter, missed=missed)
+
+
+def likeliest_first(detection: Detection) -> list[DetectedGpu]:
+    """The GPUs that can be tested: cards before a processor's graphics, and then by memory."""
+    working = [gpu for gpu in detection.gpus if not gpu.error]
+    return sorted(working, key=lambda gpu: (gpu.kind == "integrated", -(gpu.memory_gib or 0)))
+
+
+def _named(typed: str, detection: Detection) -> DetectedGpu:
+    text, words = typed.strip().lower(), split_name(typed).words
+    gpus = detection.gpus
+    found = [gpu for gpu in gpus if text in (str(gpu.index), (gpu.uuid or "").lower() or None)]
+    if not found and words and not (text.isdigit() and len(text) < 3):
+        found = [gpu for gpu in gpus if words <= split_name(gpu.label).words]
+    if len(found) == 1 and found[0].error:
+        raise CannotTest(found[0].error)
+    if len(found) == 1:
+        return found[0]
+    listed = ", ".join(f"{gpu.index} ({gpu.label})" for gpu in found or gpus)
+    fault = "could be several" if found else "is not in this computer"
+    raise InputError("gpu", f"GPU {quoted(typed)} {fault}. {f'Give one of: {listed}' if listed else 'None was found'}.")

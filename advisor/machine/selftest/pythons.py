@@ -1,0 +1,61 @@
+"""Finds a Python that has PyTorch."""
+
+import os
+import shutil
+import sys
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
+
+from advisor.errors import InputError, quoted
+from advisor.machine.child import Child
+
+WORKER = Path(__file__).parent.parent / "engines" / "torch_worker.py"
+_ANSWER_S = 15
+_MOST_TRIED = 24
+
+
+def find_python() -> str | None:
+    """The active environment's comes first. The working folder is not searched, as it may hold anything."""
+    candidates = list(dict.fromkeys(_candidates()))[:_MOST_TRIED]
+    with ThreadPoolExecutor(4) as pool:
+        return next((path for path, has in zip(candidates, pool.map(_has_torch, candidates), strict=True) if has), None)
+
+
+def chosen_python(typed: str) -> str:
+    """A program, its name on PATH, or the folder of an environment."""
+    path = os.path.expanduser(typed)  # noqa: PTH111 (Path's own raises on an unknown user)
+    python = shutil.which(path) or (_inside(Path(path)) if path else None)
+    has_torch = python and _has_torch(python)
+    if python and has_torch:
+        return python
+    fault = "is not there" if not python else "is not Python 3.9 or later" if has_torch is None else "has no PyTorch"
+    raise InputError(
+        "python", f"Python {quoted(typed)} {fault}. Give the python of an environment with torch, or its folder."
+    )
+
+
+def _inside(environment: Path) -> str | None:
+    places = ("bin/python", "Scripts/python.exe", "python.exe")
+    return next(filter(None, (shutil.which(str(environment.absolute() / place)) for place in places)), None)
+
+
+def _candidates() -> Iterator[str]:
+    active = [os.environ.get(name) for name in ("VIRTUAL_ENV", "CONDA_PREFIX")]
+    yield from filter(None, (_inside(Path(folder)) for folder in active if folder))
+    yield sys.executable
+    for folder in map(Path, os.get_exec_path()):
+        found = (shutil.which(str(folder / name)) for name in ("python3", "python") if folder.is_absolute())
+        yield from list(filter(None, found))[:1]
+    with suppress(OSError, UnicodeDecodeError):
+        listed = (Path.home() / ".conda" / "environments.txt").read_text(encoding="utf-8").splitlines()
+        yield from filter(None, (_inside(Path(folder)) for folder in listed if Path(folder).is_absolute()))
+
+
+def _has_torch(python: str) -> bool | None:
+    """None if it cannot run the worker at all."""
+    with suppress(OSError), Child([python, str(WORKER), "--find"]) as child:
+        if message := child.next_message(_ANSWER_S):
+            return bool(message.get("torch"))
+    return None

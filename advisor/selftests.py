@@ -1,0 +1,84 @@
+"""Joins the self-test with the catalog and the kept results, for the command line, the window and the advice."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from threading import Event
+from typing import NamedTuple
+
+from advisor.catalog.load import bundled_catalog
+from advisor.catalog.records import Gpu
+from advisor.errors import InputError, quoted
+from advisor.estimate.tested import Tested
+from advisor.machine.records import Detection
+from advisor.machine.selftest.for_advice import as_own, as_tested, says_something
+from advisor.machine.selftest.plan import Order, make_plan
+from advisor.machine.selftest.recorder import card_id
+from advisor.machine.selftest.records import Result
+from advisor.machine.selftest.run import Progress, run_plan
+from advisor.machine.selftest.verdict import Verdict, judge
+from advisor.needs.model import Needs
+from advisor.store import results
+from advisor.store.home import results_folder
+
+
+class Outcome(NamedTuple):
+    verdict: Verdict
+    path: Path | None
+    not_kept: str = ""  # why
+
+
+def run(order: Order, detection: Detection, cancel: Event, show: Callable[[Progress], None]) -> Outcome:
+    """Raises InputError or CannotTest before it starts. After that, whatever happens is in the verdict."""
+    catalog = bundled_catalog()
+    result = run_plan(make_plan(order, detection, catalog.gpu_names), cancel, show)
+    verdict = judge(result, catalog)
+    if result.stopped and result.stopped.cause == "cancelled" and result.arithmetic is None:
+        return Outcome(verdict, None, "Nothing had been measured, so nothing was kept.")
+    try:
+        return Outcome(verdict, results.keep(verdict))
+    except OSError as error:
+        return Outcome(verdict, None, f"It could not be kept in {results_folder()}: {error.strerror}.")
+
+
+def open_file(path: Path) -> Verdict:
+    return judge(results.read(path), bundled_catalog())
+
+
+def kept() -> list[tuple[Path, Verdict | InputError]]:
+    """Newest first."""
+    catalog = bundled_catalog()
+    return [(path, judge(found, catalog) if isinstance(found, Result) else found) for path, found in results.kept()]
+
+
+def newest(card: Gpu, detection: Detection | None) -> Outcome | None:
+    """Of that model, and not of a card known to have left. Of several cards, the one that last tested worst."""
+    present = [card_id(gpu) for gpu in (detection.gpus if detection else ()) if gpu.catalog_name == card.name]
+    latest: dict[str | None, Outcome] = {}
+    for path, result in results.kept(card.id):
+        if not isinstance(result, Result) or (any(present) and result.hardware.id not in (None, *present)):
+            continue
+        if says_something(verdict := judge(result, bundled_catalog())) and verdict.card == card:
+            latest.setdefault(result.hardware.id, Outcome(verdict, path))
+            if len(present) < 2:
+                break
+    return min(latest.values(), key=lambda outcome: _health(as_tested(outcome.verdict)), default=None)
+
+
+def _health(tested: Tested) -> tuple[bool, float, bool]:
+    return not tested.fault, min(tested.compute_share, tested.bandwidth_share), not tested.troubles
+
+
+def for_needs(needs: Needs, card: Gpu | None, detection: Detection | None) -> tuple[Needs, Tested | None]:
+    """The self-test that the advice is to use. A file also says which GPU is owned."""
+    if needs.selftest is None:
+        found = newest(card, detection) if card else None
+        return needs, as_tested(found.verdict) if found else None
+    verdict, name = open_file(Path(needs.selftest)), f"Self-test {quoted(needs.selftest)}"
+    device = quoted(verdict.result.device)
+    if not says_something(verdict):
+        fault = "was cut short" if verdict.card else f"is of {device}, which is no GPU of the catalog"
+        raise InputError("selftest", f"{name} {fault}, so the advice cannot use it.")
+    if needs.own is not None and card != verdict.card:
+        raise InputError("selftest", f"{name} is of {device}, and your GPU is {quoted(needs.own)}.")
+    return replace(needs, own=needs.own or as_own(verdict)), as_tested(verdict)
