@@ -12,6 +12,7 @@ from hypothesis import settings
 from advisor.catalog.load import bundled_catalog
 from advisor.cli import main
 from advisor.machine.identify import Computer
+from tests.bench import Bench
 from tests.stand_in import StandIn
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
@@ -73,6 +74,30 @@ def driver(nvml_library, tmp_path, monkeypatch):
         monkeypatch.delenv(variable, raising=False)
     monkeypatch.setattr(Computer, "this_one", lambda: Computer(64, has_battery=False))
     return StandIn(tmp_path, monkeypatch)
+
+
+@pytest.fixture
+def bench(driver, monkeypatch, tmp_path):
+    return Bench(driver, monkeypatch, tmp_path)
+
+
+@pytest.fixture(scope="session")
+def software_adapter():
+    from advisor.machine.probes.adapters import list_adapters
+
+    found = [handle for adapter, handle in list_adapters() if adapter.kind == "software"]
+    if not found:
+        pytest.skip("the shaders need a software adapter, such as Debian's mesa-vulkan-drivers")
+    return found[0]
+
+
+@pytest.fixture
+def torch_python(monkeypatch):
+    python = Path(os.environ.get("TORCH_PYTHON") or ROOT / ".venv-torch" / "bin" / "python")
+    if not python.exists():
+        pytest.skip("PyTorch is tested in an environment of its own: see docs/development.md")
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
+    return python
 
 
 @pytest.fixture

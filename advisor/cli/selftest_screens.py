@@ -39,8 +39,7 @@ def kept(kept: Kept) -> Iterator[str]:
         if isinstance(found, InputError):
             yield wrap(found.message)
             continue
-        heading = f"{wording.when(found.result)}  {found.result.device}  {wording.ENGINE_NAMES[found.result.engine]}"
-        yield from (click.style(heading, bold=True), wrap(found.text, "  "), f"  {path}")
+        yield from (click.style(wording.summary(found), bold=True), wrap(found.text, "  "), f"  {path}")
     if not kept:
         yield "No self-test has been kept yet."
 

@@ -23,6 +23,7 @@ class Theme(NamedTuple):
     accent: str
     link: str
     tint: str
+    good: str
     warning: str
     error: str
 
@@ -37,6 +38,7 @@ LIGHT = Theme(
     accent="#2563eb",
     link="#1d54cf",
     tint="#e6eefe",
+    good="#0a6b3d",
     warning="#8a5200",
     error="#c0261d",
 )
@@ -50,6 +52,7 @@ DARK = Theme(
     accent="#3470ee",
     link="#8ab2ff",
     tint="#1e2c49",
+    good="#6fd6a0",
     warning="#e8b660",
     error="#ff8d84",
 )

@@ -87,9 +87,9 @@ def card(*items: Item, spacing: int = 8) -> QFrame:
     return frame(column(*items, spacing=spacing, margin=16), "card")
 
 
-def restyle(widget: QWidget, name: str, value: bool) -> None:
+def restyle(widget: QWidget, name: str, value: bool | str) -> None:
     """Sets a property that the style sheet looks at."""
-    if bool(widget.property(name)) != value:
+    if (widget.property(name) or False) != value:
         widget.setProperty(name, value)
         widget.style().unpolish(widget)
         widget.style().polish(widget)

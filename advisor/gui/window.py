@@ -1,10 +1,11 @@
-"""The main window: a sidebar of steps beside the wizard or the advice."""
+"""The main window: a sidebar of steps beside the wizard, the advice or the self-test."""
 
 from collections.abc import Callable
 from importlib import import_module
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSize, Qt, QTimer, Signal
-from PySide6.QtGui import QGuiApplication, QIcon
+from PySide6.QtGui import QCloseEvent, QGuiApplication, QIcon
 from PySide6.QtWidgets import QButtonGroup, QFrame, QLabel, QMainWindow, QMessageBox, QStackedWidget
 
 from advisor import api
@@ -21,6 +22,10 @@ from advisor.machine.records import Detection
 from advisor.needs.model import Needs
 from advisor.text import month_name
 
+if TYPE_CHECKING:
+    from advisor.gui.selftest.page import SelfTestPage
+    from advisor.selftests import Outcome
+
 
 class MainWindow(QMainWindow):
     advised = Signal()
@@ -35,6 +40,8 @@ class MainWindow(QMainWindow):
         self.setWindowIcon(QIcon(str(RESOURCES / "icon.svg")))
         self.wizard, self.sliders = Wizard(self._catalog), Sliders()
         self.result: ResultPage | None = None  # made when first needed, with its charts
+        self.selftest: SelfTestPage | None = None
+        self._detection: Detection | None = None
         self._stack = QStackedWidget()
         self._stack.addWidget(self.wizard)
         self.setCentralWidget(frame(row(self._sidebar(), self._stack, spacing=0)))
@@ -44,6 +51,7 @@ class MainWindow(QMainWindow):
         self._background.failed.connect(self._show_failure)
         self.wizard.page_shown.connect(self._show_wizard)
         self.wizard.completed.connect(self._ask)
+        self.wizard.computer.test_wanted.connect(self.selftest_step.click)
         self.sliders.needs_changed.connect(self._rerank)
         self.sliders.answer_changed.connect(self.wizard.set_answer)
         hints.colorSchemeChanged.connect(self._follow_system)
@@ -59,23 +67,30 @@ class MainWindow(QMainWindow):
         self._steps = QButtonGroup(self)
         for index, step in enumerate(self.steps):
             self._steps.addButton(step, index)
-        self._steps.idClicked.connect(self.wizard.go_to)
+        self._steps.idClicked.connect(self._go_to_step)
+        self.selftest_step = button("Self-test", "step", checkable=True)
+        self._steps.addButton(self.selftest_step)
         self.theme_switch = button("Light or dark", "link")
         self.theme_switch.clicked.connect(self._switch_theme)
         dated = label(f"Prices of {month_name(self._catalog.prices_on)}", "small")
         brand = row(logo, label("GPU Advisor", "brand", wrap=False), STRETCH, margin=8)
         foot = column(dated, self.theme_switch, spacing=0, margin=10)
-        sidebar = frame(
-            column(brand, column(*self.steps, spacing=2), self.sliders, STRETCH, foot, margin=10), "sidebar"
-        )
+        steps = column(*self.steps, frame(column(), "footer"), self.selftest_step, spacing=2)
+        sidebar = frame(column(brand, steps, self.sliders, STRETCH, foot, margin=10), "sidebar")
         sidebar.setFixedWidth(216)
         return sidebar
 
     def set_theme(self, theme: Theme) -> None:
         self.theme = theme
         apply_theme(theme)
-        if self.result:
-            self.result.set_theme(theme)
+        for page in (self.result, self.selftest):
+            if page:
+                page.set_theme(theme)
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if self.selftest:
+            self.selftest.stop_and_wait()
+        super().closeEvent(event)
 
     def _switch_theme(self) -> None:
         self.set_theme(LIGHT if self.theme == DARK else DARK)
@@ -84,9 +99,35 @@ class MainWindow(QMainWindow):
         self.set_theme(DARK if scheme == Qt.ColorScheme.Dark else LIGHT)
 
     def _start_background_work(self) -> None:
-        self._background.run(self._detect, self.wizard.computer.show_detection)
+        self._background.run(self._detect, self._show_detection)
         # pyqtgraph makes Qt objects as it loads, so it must do that on this thread; NumPy need not.
         self._background.run(lambda: import_module("numpy"), lambda _: self._result_page())
+
+    def _show_detection(self, detection: Detection) -> None:
+        self._detection = detection
+        self.wizard.computer.show_detection(detection)
+        if self.selftest:
+            self.selftest.show_detection(detection)
+
+    def _go_to_step(self, index: int) -> None:
+        if index >= 0:
+            self.wizard.go_to(index)
+            return
+        if self.selftest is None:
+            from advisor.gui.selftest.page import SelfTestPage
+
+            self.selftest = SelfTestPage(self._catalog, self.theme, self._detect)
+            self.selftest.finished.connect(self.wizard.computer.use_newest_selftest)
+            self.selftest.advice_wanted.connect(self._advise_by_selftest)
+            self._stack.addWidget(self.selftest)
+            if self._detection:
+                self.selftest.show_detection(self._detection)
+        self._stack.setCurrentWidget(self.selftest)
+        self.sliders.hide()
+
+    def _advise_by_selftest(self, outcome: "Outcome", own: str) -> None:
+        self.wizard.computer.use_selftest(outcome, own)
+        self.wizard.show_page(0)
 
     def _result_page(self) -> ResultPage:
         if self.result is None:

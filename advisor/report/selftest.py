@@ -37,6 +37,12 @@ def when(result: Result) -> str:
     return result.started_at[:16].replace("T", " ")
 
 
+def summary(verdict: Verdict) -> str:
+    result = verdict.result
+    status = "Cancelled" if verdict.status == "not_checked" else STATUS_NAMES[verdict.status]
+    return f"{when(result)} · {status} · {result.device} · {ENGINE_NAMES[result.engine]}"
+
+
 def _speed(run: Training) -> str:
     return f"{figure(run.samples_per_second)} {_UNITS.get(run.workload, 'samples/s')}"
 
@@ -97,6 +103,7 @@ def _of_training(verdict: Verdict, catalog: Catalog) -> Iterator[Comparison]:
         speeds = {gpu: estimate_speed(catalog.speed_fits, work, gpu) for gpu in catalog.gpus.values()}
         title = f"Training {series_name(model, run.precision)}, in {unit}"
         basis = f"the others are modelled for PyTorch at batch {work.batch}"
+        basis += f" and {work.context} tokens" if work.context else ""
         values = {gpu: speed.value for gpu, speed in speeds.items() if speed}
         yield _compare(verdict, catalog, title, basis, run.samples_per_second, values.get)
 

@@ -1,22 +1,18 @@
-"""The two charts. pyqtgraph is slow to import, so this module is loaded after the first paint."""
+"""The advice's two charts."""
 
 import math
 from collections.abc import Sequence
-from html import escape
 from typing import Any
 
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, Qt, Signal
-from PySide6.QtWidgets import QLabel, QWidget
+from PySide6.QtCore import Qt, Signal
 
 from advisor.advice.records import KIND_NAMES, PICK_NAMES, Advice, Option
+from advisor.gui.chart import DASH_KEYS, DASHES, ROUND_STEPS, Chart, even_ticks, key
 from advisor.gui.theme import SERIES, Theme
-from advisor.gui.widgets import column, label
 from advisor.report import chart_data, wording
 from advisor.text import compact, figure, plural
 
-_DASHES = (Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine, Qt.PenStyle.DotLine, Qt.PenStyle.DashDotLine)
-_DASH_KEYS = ("━━━", "╸╸╸", "┅┅┅", "━╺╺")
 # pyqtgraph's symbol, the same as a character, and its colour.
 _MARKS = {
     "keep": ("d", "◆", SERIES[3]),
@@ -24,58 +20,6 @@ _MARKS = {
     "buy_used": ("o", "●", SERIES[1]),
     "rent": ("t1", "▲", SERIES[4]),
 }
-
-
-class _Plot(pg.PlotWidget):  # type: ignore[misc]
-    def wheelEvent(self, event: QEvent) -> None:
-        event.ignore()  # the page scrolls
-
-
-class _Chart(QWidget):
-    def __init__(self, title: str) -> None:
-        super().__init__()
-        self.caption = label(role="small")
-        self.legend = QLabel(wordWrap=True, textFormat=Qt.TextFormat.RichText)
-        self.legend.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.plot = _Plot(enableMenu=False)
-        self.plot.setFixedHeight(250)
-        self.plot.setAccessibleName(title)
-        self.plot.setMouseEnabled(False, False)
-        self.plot.hideButtons()
-        self.plot.disableAutoRange()
-        self.plot.showGrid(x=False, y=True, alpha=0.25)
-        self.plot.getAxis("left").setWidth(72)
-        layout = column(label(title, "heading"), self.caption, self.plot, self.legend, spacing=4)
-        layout.setStretch(3, 1)
-        self.setLayout(layout)
-
-    def set_theme(self, theme: Theme) -> None:
-        self.plot.setBackground(theme.surface)
-        for side in ("left", "bottom"):
-            axis = self.plot.getAxis(side)
-            axis.setPen(theme.edge)
-            axis.setTextPen(theme.muted)
-
-    def _pen(self, colour: str, width: float, style: Qt.PenStyle = Qt.PenStyle.SolidLine) -> Any:
-        """pyqtgraph counts widths in device pixels, which are too thin on a dense screen."""
-        return pg.mkPen(colour, width=width * self.devicePixelRatioF(), style=style)
-
-    def _name_axis(self, side: str, text: str) -> None:
-        if (axis := self.plot.getAxis(side)).labelText != text:
-            axis.enableAutoSIPrefix(False)
-            axis.setLabel(text)
-
-    def _set_ticks(self, side: str, ticks: Sequence[tuple[float, str]]) -> None:
-        self.plot.getAxis(side).setTicks([ticks])
-
-
-def _key(colour: str, mark: str, text: str) -> str:
-    return f'<span style="color:{colour}">{mark}</span>&nbsp;{escape(text)}'
-
-
-def _even_ticks(top: float, steps: Sequence[float]) -> list[float]:
-    step = next((step for step in steps if top / step <= 6.5), top / 5)
-    return [step * index for index in range(int(top / step) + 1)]
 
 
 def _log_ticks(low: float, high: float) -> list[float]:
@@ -89,11 +33,11 @@ def _log_ticks(low: float, high: float) -> list[float]:
     return ticks
 
 
-class CostChart(_Chart):
+class CostChart(Chart):
     def __init__(self) -> None:
         super().__init__("Cost over time")
         self._name_axis("bottom", "Months")
-        self.curves = [pg.PlotCurveItem(antialias=True) for _ in _DASHES]
+        self.curves = [pg.PlotCurveItem(antialias=True) for _ in DASHES]
         self.crossing = pg.ScatterPlotItem(size=11)
         self._drop, self._note = pg.PlotCurveItem(), pg.TextItem()
         for item in (self._drop, *self.curves, self.crossing, self._note):
@@ -101,7 +45,7 @@ class CostChart(_Chart):
 
     def set_theme(self, theme: Theme) -> None:
         super().set_theme(theme)
-        for curve, colour, dash in zip(self.curves, SERIES, _DASHES, strict=False):
+        for curve, colour, dash in zip(self.curves, SERIES, DASHES, strict=False):
             curve.setPen(self._pen(colour, 2.5, dash))
         self.crossing.setPen(self._pen(theme.text, 2))
         self.crossing.setBrush(theme.surface)
@@ -113,10 +57,8 @@ class CostChart(_Chart):
         self.caption.setText("What each has cost by that month, if bought hardware were then sold.")
         for index, curve in enumerate(self.curves):
             curve.setData(*((data.months, data.lines[index].costs) if index < len(data.lines) else ([], [])))
-        keys = zip(SERIES, _DASH_KEYS, data.lines, strict=False)
-        self.legend.setText(
-            "<br>".join(_key(colour, dash, wording.heading(line.option)) for colour, dash, line in keys)
-        )
+        keys = zip(SERIES, DASH_KEYS, data.lines, strict=False)
+        self.legend.setText("<br>".join(key(colour, dash, wording.heading(line.option)) for colour, dash, line in keys))
         ends = [max(line.costs) for line in data.lines]
         top, end = 1.12 * max([*ends, 1]), data.months[-1]
         self.crossing.setData(pos=[data.crossing] if data.crossing else [])
@@ -128,12 +70,12 @@ class CostChart(_Chart):
             self._note.setAnchor((float(month > end / 2), 0))
             self._note.setPos(month, top)
         self.plot.setRange(xRange=(0, end * 1.03), yRange=(-top * 0.03, top), padding=0)
-        amounts = _even_ticks(top, [lead * 10.0**power for power in range(-1, 13) for lead in (1, 2, 5)])
+        amounts = even_ticks(top, ROUND_STEPS)
         self._set_ticks("left", [(amount, advice.request.money(amount, short=True)) for amount in amounts])
-        self._set_ticks("bottom", [(month, figure(month)) for month in _even_ticks(end, (0.25, 1, 3, 6, 12, 24, 60))])
+        self._set_ticks("bottom", [(month, figure(month)) for month in even_ticks(end, (0.25, 1, 3, 6, 12, 24, 60))])
 
 
-class ValueChart(_Chart):
+class ValueChart(Chart):
     option_clicked = Signal(str)
 
     def __init__(self) -> None:
@@ -168,7 +110,7 @@ class ValueChart(_Chart):
             points.setData(*_positions(mine), data=[option.id for option in mine])
         self.frontier.setData(*_positions(chart_data.frontier(advice)))
         kinds = [kind for kind in _MARKS if any(option.kind == kind for option in options)]
-        self.legend.setText(" &nbsp; ".join(_key(_MARKS[k][2], _MARKS[k][1], KIND_NAMES[k]) for k in kinds))
+        self.legend.setText(" &nbsp; ".join(key(_MARKS[k][2], _MARKS[k][1], KIND_NAMES[k]) for k in kinds))
         xs, ys = _positions(options)
         (left, right), (bottom, top) = _span(xs), _span(ys)
         self.plot.setRange(xRange=(left, right), yRange=(bottom, top), padding=0)

@@ -1,21 +1,29 @@
 """Page one: the GPU that is there, and the computer around it."""
 
 from collections import Counter
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Signal
 
 from advisor import api
 from advisor.advice.request import Request
 from advisor.catalog.load import Catalog
-from advisor.gui.widgets import card, columns, label, searchable, show_text
+from advisor.gui.widgets import STRETCH, button, card, columns, label, row, searchable, show_text
 from advisor.gui.wizard.fields import ButtonsField, ListField, TextField
 from advisor.gui.wizard.page import Page, offer
+from advisor.gui.wizard.tested import TestedField
 from advisor.machine.records import Detection
 from advisor.report.detection import sized_name
+
+if TYPE_CHECKING:
+    from advisor.selftests import Outcome
 
 NO_GPU = "None"
 
 
 class ComputerPage(Page):
     step = "This computer"
+    test_wanted = Signal()
 
     def __init__(self, catalog: Catalog) -> None:
         super().__init__()
@@ -28,6 +36,9 @@ class ComputerPage(Page):
             searchable([NO_GPU, *names], "None: choose one, or type part of its name"),
             'Keeping it is compared with buying and renting. For several, type "2x RTX 3090".',
         )
+        self.tested = TestedField(catalog)
+        self.test = button("Test it: is it genuine, healthy and as fast as it should be?", "link")
+        self.test.clicked.connect(self.test_wanted)
         self._site = ButtonsField(
             "site", "Where would a bought card run?", {"At a desk": "desktop", "In a data centre": "datacenter"}
         )
@@ -48,28 +59,42 @@ class ComputerPage(Page):
         self.lay_out(
             "What do you have now?",
             "Every answer has a default, and nothing leaves this computer.",
-            card(self.found, self._remarks, self._own),
+            card(self.found, self._remarks, self._own, self.tested, row(self.test, STRETCH)),
             card(columns(self._site, self._host), columns(self._psu, self._slots), spacing=16),
         )
         self._remarks.hide()
+        self.test.hide()
 
     def show_detection(self, detection: Detection) -> None:
         counts = Counter(sized_name(gpu) for gpu in detection.gpus if not gpu.error)
         named = [name if count == 1 else f"{count} × {name}" for name, count in counts.items()]
         nothing = "No working GPU was found" if detection.gpus else "No GPU was found"
         self.found.setText(f"Found {', '.join(named)}" if named else nothing)
+        self.test.setVisible(bool(named))
+        self.tested.detection = detection
         own, remarks = api.owned_gpu(detection)
         show_text(self._remarks, " ".join(remarks))
         if own != "none" and not self._own.value():  # never over the user's own choice
             self._own.box.setEditText(own.replace("GeForce ", ""))
+        self.react()
+
+    def use_selftest(self, outcome: "Outcome", own: str) -> None:
+        self.tested.choose(outcome)
+        self._own.box.setEditText(own.replace("GeForce ", ""))
+        self.react()
+
+    def use_newest_selftest(self) -> None:
+        self.tested.choose(None)
+        self.react()
 
     def answers(self) -> dict[str, object]:
-        answers = {"own": "none"} | super().answers()
+        answers = {"own": "none", "selftest": "none"} | super().answers()
         if not self._host_chosen:
             del answers["host"]
         return answers
 
     def react(self) -> None:
+        offer(self.tested, self.tested.look_up(self._own.box.currentText().strip()))
         for field in (self._psu, self._slots):
             offer(field, self._host.value() == "have")
 

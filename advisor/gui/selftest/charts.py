@@ -1,0 +1,124 @@
+"""The self-test's plots over time, and its bars among the catalog's GPUs."""
+
+from collections.abc import Mapping, Sequence
+
+import pyqtgraph as pg
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QWidget
+
+from advisor.gui.chart import DASH_KEYS, DASHES, ROUND_STEPS, Chart, even_ticks, key
+from advisor.gui.theme import SERIES, Theme
+from advisor.gui.widgets import column, columns, label, show_text
+from advisor.machine.selftest.records import Result
+from advisor.report.selftest import Comparison, series_name
+from advisor.text import compact, figure
+
+Line = Sequence[tuple[float, float]]
+_BAR_COLOURS = {"tested": SERIES[1], "same": SERIES[0], "other": SERIES[6]}
+_TIME_STEPS_S = (1, 2, 5, 10, 20, 30, 60, 120, 300, 600, 1200, 1800, 3600, 7200, 14400)
+
+
+class TimePlot(Chart):
+    def __init__(self, title: str) -> None:
+        super().__init__(title)
+        self.plot.setFixedHeight(150)
+        self.plot.getAxis("left").setWidth(52)
+        self.curves = [pg.PlotCurveItem(antialias=True) for _ in DASHES]
+        self._limit = pg.PlotCurveItem()
+        for item in (self._limit, *self.curves):
+            self.plot.addItem(item)
+
+    def set_theme(self, theme: Theme) -> None:
+        super().set_theme(theme)
+        for curve, colour, dash in zip(self.curves, SERIES, DASHES, strict=False):
+            curve.setPen(self._pen(colour, 2, dash))
+        self._limit.setPen(self._pen(theme.error, 1, Qt.PenStyle.DashLine))
+
+    def show_lines(self, lines: Mapping[str, Line], end_s: float, unit: str, limit: float | None = None) -> None:
+        drawn = list(lines.values())
+        for index, curve in enumerate(self.curves):
+            points = drawn[index] if index < len(drawn) else ()
+            curve.setData([at_s for at_s, _ in points], [value for _, value in points])
+        self._limit.setData(*(([0, end_s], [limit] * 2) if limit else ([], [])))
+        self.caption.setText(f"{unit}, by seconds" + (f". The dashed limit is {limit:,.0f}." if limit else ""))
+        keys = zip(SERIES, DASH_KEYS, lines, strict=False)
+        show_text(self.legend, " &nbsp; ".join(key(*entry) for entry in keys) if len(lines) > 1 else "")
+        top = 1.1 * (max([limit or 0, *(value for line in drawn for _, value in line)]) or 1)
+        self.plot.setRange(xRange=(0, end_s * 1.02), yRange=(-0.05 * top, top), padding=0)
+        self._set_ticks("left", [(value, compact(value)) for value in even_ticks(top * 0.999, ROUND_STEPS)])
+        self._set_ticks("bottom", [(at_s, figure(at_s)) for at_s in even_ticks(end_s, _TIME_STEPS_S)])
+
+
+class LivePlots(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        names = ("Throughput", "Loss", "Temperature", "Power", "Clock")
+        self.plots = {name: TimePlot(name) for name in names}
+        plots = list(self.plots.values())
+        self._no_sensors = label(role="muted")
+        self.setLayout(column(columns(*plots[:2]), columns(*plots[2:]), self._no_sensors))
+
+    def set_theme(self, theme: Theme) -> None:
+        for plot in self.plots.values():
+            plot.set_theme(theme)
+
+    def show_result(self, result: Result, running: bool) -> None:
+        end_s = max(result.taken_s, result.seconds if running else 1)
+        speeds: dict[str, list[tuple[float, float]]] = {}
+        losses: dict[str, list[tuple[float, float]]] = {}
+        for step in result.steps:
+            name = series_name(step.workload, step.precision)
+            speeds.setdefault(name, []).append((step.at_s, step.samples_per_second))
+            losses.setdefault(name, []).extend([(step.at_s, step.loss)] if step.loss is not None else [])
+        self.plots["Throughput"].show_lines(speeds, end_s, "Samples a second")
+        self.plots["Loss"].show_lines(losses, end_s, "Cross-entropy")
+        missing = []
+        for name, sensor, unit, limit in (
+            ("Temperature", "temperature_c", "°C", result.hardware.slowdown_c),
+            ("Power", "power_w", "Watts", result.hardware.power_limit_w),
+            ("Clock", "clock_mhz", "MHz", None),
+        ):
+            line = [(r.at_s, value) for r in result.readings if (value := getattr(r, sensor)) is not None]
+            self.plots[name].show_lines({name: line}, end_s, unit, limit)
+            self.plots[name].setVisible(bool(line))
+            missing += [] if line else [name.lower()]
+        unread = f"No sensor could be read for: {', '.join(missing)}."
+        show_text(self._no_sensors, unread if missing and (result.steps or not running) else "")
+
+
+class Bars(Chart):
+    def __init__(self) -> None:
+        super().__init__("")
+        self.bars = pg.BarGraphItem(x0=[0], y=[0], width=[0], height=0.68, pen=pg.mkPen(None))
+        self.plot.addItem(self.bars)
+        self.plot.showGrid(x=False, y=False)
+        self.plot.hideAxis("bottom")
+        self.plot.getAxis("left").setWidth(176)
+        self.plot.getAxis("left").setStyle(tickLength=0)
+        self.legend.hide()
+        self._figures: list[pg.TextItem] = []
+        self._text_colour = ""
+
+    def set_theme(self, theme: Theme) -> None:
+        super().set_theme(theme)
+        self.plot.getAxis("left").setTextPen(theme.text)
+        self._text_colour = theme.text
+        for item in self._figures:
+            item.setColor(theme.text)
+
+    def show_comparison(self, comparison: Comparison) -> None:
+        title, caption, bars = comparison
+        self.set_title(title)
+        self.caption.setText(caption)
+        places = [-index for index in range(len(bars))]
+        brushes = [_BAR_COLOURS[bar.kind] for bar in bars]
+        self.bars.setOpts(x0=[0] * len(bars), y=places, width=[bar.value for bar in bars], brushes=brushes)
+        for item in self._figures:
+            self.plot.removeItem(item)
+        self._figures = [pg.TextItem(figure(bar.value), self._text_colour, anchor=(0, 0.5)) for bar in bars]
+        for item, bar, place in zip(self._figures, bars, places, strict=True):
+            item.setPos(bar.value, place)
+            self.plot.addItem(item)
+        names = [f"▶ {bar.name}" if bar.kind == "tested" else bar.name for bar in bars]
+        self._set_ticks("left", list(zip(places, names, strict=True)))
+        self.plot.setRange(xRange=(0, 1.3 * bars[0].value), yRange=(0.3 - len(bars), 0.7), padding=0)

@@ -1,0 +1,80 @@
+"""What to test, and how."""
+
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+from advisor.catalog.load import Catalog
+from advisor.gui.widgets import STRETCH, Fold, Rows, button, column, columns, frame, label, row, searchable, show_text
+from advisor.gui.wizard.fields import ListField, TextField
+from advisor.gui.wizard.page import offer
+from advisor.machine.records import Detection
+from advisor.machine.selftest.plan import Order, likeliest_first
+from advisor.report.detection import facts, sized_name
+from advisor.report.selftest import ENGINE_NAMES
+
+_ENGINE_HINTS = {
+    "auto": "Built-in where it reaches the GPU, then PyTorch, then the CPU.",
+    "builtin": "Any maker's GPU, with nothing to install.",
+    "torch": "Your own PyTorch: it tests your set-up, and gives speeds like the catalog's.",
+    "cpu": "Tests no GPU.",
+}
+
+
+class Form(QWidget):
+    def __init__(self, catalog: Catalog) -> None:
+        super().__init__()
+        self._detection = Detection((), ())
+        self.found, self._problems, self._facts = label("Looking for a GPU…", "heading"), label(role="warning"), Rows()
+        self.gpu = ListField.of("gpu", "GPU to test", {})
+        self.engine = ListField.of("engine", "Engine", {name: key for key, name in ENGINE_NAMES.items()})
+        self.seconds = TextField("seconds", "Length", "30 seconds", 'To burn a second-hand card in, type "20 min".')
+        cards = searchable(sorted(gpu.short_name for gpu in catalog.gpus.values()), "Optional")
+        self.sold_as = ListField("sold_as", "Sold as", cards, "What the seller said it is.")
+        self.python = TextField("python", "Python with PyTorch", "Look for one", "Or its environment's folder.")
+        self.browse = button("Choose…", "link")
+        self._python_row = frame(column(self.python, row(self.browse, STRETCH), spacing=0))
+        self.details = Fold("details", self._facts)
+        options = columns(self.engine, self.seconds, self.sold_as)
+        self.setLayout(column(self.found, self.gpu, self._problems, self.details, options, self._python_row))
+        for widget in (self.gpu, self._problems, self.details):
+            widget.hide()
+        self.browse.clicked.connect(self._browse)
+        self.engine.changed.connect(self._react)
+        self.gpu.changed.connect(self._react)
+        self._react()
+
+    def show_detection(self, detection: Detection) -> None:
+        self._detection, gpus = detection, likeliest_first(detection)
+        self.gpu.set_choices({f"{gpu.index}: {sized_name(gpu)}": str(gpu.index) for gpu in gpus})
+        self.gpu.setVisible(len(gpus) > 1)
+        none = f"No {'working ' * bool(detection.gpus)}GPU was found, so the CPU will be tested"
+        self.found.setText(f"Found {len(gpus)} GPUs" if len(gpus) > 1 else sized_name(gpus[0]) if gpus else none)
+        self._react()
+
+    def order(self) -> Order:
+        engine = str(self.engine.value())
+        several = self.gpu.box.count() > 1 and engine != "cpu"
+        return Order(
+            engine=engine,
+            seconds=self.seconds.value() or Order().seconds,
+            gpu=str(self.gpu.value()) if several else None,
+            python=self.python.value() if engine == "torch" else None,
+            sold_as=self.sold_as.box.currentText().strip() or None,
+        )
+
+    def _react(self) -> None:
+        show_text(self.engine.hint, _ENGINE_HINTS[str(self.engine.value())])
+        offer(self._python_row, self.engine.value() == "torch")
+        gpus = self._detection.gpus
+        gpu = next((gpu for gpu in gpus if str(gpu.index) == self.gpu.value()), None)
+        self._facts.set_rows(facts(gpu) if gpu else [])
+        self.details.setVisible(gpu is not None)
+        errors = [other.error for other in gpus if other.error]
+        show_text(self._problems, "\n".join([*(gpu.notes if gpu else ()), *errors, *self._detection.problems]))
+
+    def _browse(self) -> None:
+        # Qt would follow a virtual environment's link to the system's Python, which has no torch.
+        path, _ = QFileDialog.getOpenFileName(
+            self, "A Python with PyTorch", options=QFileDialog.Option.DontResolveSymlinks
+        )
+        if path:
+            self.python.line.setText(path)

@@ -1,0 +1,203 @@
+"""Runs a self-test off the GUI thread, and shows it or an earlier one."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from threading import Event
+
+from PySide6.QtCore import QTimer, Signal
+from PySide6.QtWidgets import QComboBox, QFileDialog, QProgressBar
+
+from advisor import selftests
+from advisor.catalog.load import Catalog
+from advisor.errors import CannotTest, InputError, quoted
+from advisor.gui.background import Background
+from advisor.gui.selftest.charts import LivePlots
+from advisor.gui.selftest.findings import Figures, Findings
+from advisor.gui.selftest.form import Form
+from advisor.gui.theme import Theme
+from advisor.gui.widgets import STRETCH, button, card, label, row, show_text
+from advisor.gui.wizard.page import Page
+from advisor.machine.records import Detection
+from advisor.machine.selftest.for_advice import as_own
+from advisor.machine.selftest.run import Progress
+from advisor.machine.selftest.verdict import Verdict
+from advisor.report import selftest as wording
+from advisor.selftests import Outcome
+from advisor.store import results
+
+_FILES = "Self-test results (*.json);;All files (*)"
+_STOPS_WITHIN_S = 8
+
+
+class SelfTestPage(Page):
+    finished = Signal()
+    advice_wanted = Signal(object, str)
+    _progressed = Signal(object)
+
+    def __init__(self, catalog: Catalog, theme: Theme, detect: Callable[[], Detection]) -> None:
+        super().__init__()
+        self._detect, self._cancel, self._idle = detect, Event(), Event()
+        self._idle.set()
+        self.shown: Outcome | None = None
+        self.form, self.findings, self.live, self.figures = Form(catalog), Findings(), LivePlots(), Figures(catalog)
+        self.start, self.cancel, self.open = button("Start", "primary"), button("Cancel"), button("Open a file…")
+        self.progress, self.phase, self.error = QProgressBar(), label(role="muted"), label(role="error")
+        self.progress.setTextVisible(False)
+        self.progress.setAccessibleName("Progress")
+        self.earlier = QComboBox()
+        self.earlier.setPlaceholderText("Earlier results")
+        self.earlier.setAccessibleName("Earlier results")
+        self.earlier.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.earlier.setMinimumContentsLength(36)
+        self._plots = card(self.live)
+        actions = row(self.start, self.cancel, STRETCH, self.earlier, self.open)
+        self.lay_out(
+            "Test your GPU",
+            "It trains a network, tests the memory and watches the sensors. It changes no setting, "
+            "and stops if the card gets too hot.",
+            card(self.form, actions, self.error, self.progress, self.phase),
+            self.findings,
+            self._plots,
+            self.figures,
+        )
+        for widget in (self.findings, self._plots, self.figures, self.error, self.earlier):
+            widget.hide()
+        self._background, self._lister = Background(self), Background(self)
+        self._background.failed.connect(self._fail)
+        self._progressed.connect(self._show_progress)
+        self.start.clicked.connect(self._start)
+        self.cancel.clicked.connect(self._stop)
+        self.open.clicked.connect(self._open)
+        self.earlier.activated.connect(self._show_earlier)
+        self.findings.save.clicked.connect(self._save)
+        self.findings.use.clicked.connect(self._use)
+        self.set_theme(theme)
+        self._set_running(False)
+        self._list_kept()
+
+    def set_theme(self, theme: Theme) -> None:
+        self.live.set_theme(theme)
+        self.figures.set_theme(theme)
+
+    def show_detection(self, detection: Detection) -> None:
+        self.form.show_detection(detection)
+
+    def stop_and_wait(self) -> None:
+        """So that no engine outlives the window."""
+        self._cancel.set()
+        self._idle.wait(_STOPS_WITHIN_S)
+
+    def _set_running(self, running: bool) -> None:
+        for widget in (self.form, self.start, self.earlier, self.open):
+            widget.setEnabled(not running)
+        for shown in (self.cancel, self.progress, self.phase):
+            shown.setVisible(running)
+        self.cancel.setEnabled(running)
+
+    def _start(self) -> None:
+        order = self.form.order()
+
+        def show(progress: Progress) -> None:
+            with suppress(RuntimeError):  # the window has gone
+                self._progressed.emit(progress)
+
+        def work() -> Outcome:
+            try:  # detected afresh, as the power limit may have been changed since
+                return selftests.run(order, self._detect(), self._cancel, show)
+            finally:
+                self._idle.set()
+
+        self._clear_errors()
+        self._cancel.clear()
+        self._idle.clear()
+        self.progress.setValue(0)
+        self.phase.setText("Getting ready…")
+        self._set_running(True)
+        self._background.run(work, self._finish)
+
+    def _stop(self) -> None:
+        self._cancel.set()
+        self.cancel.setEnabled(False)
+        self.phase.setText("Stopping…")
+
+    def _show_progress(self, progress: Progress) -> None:
+        self.findings.hide()
+        self.figures.hide()
+        self._plots.show()
+        self.progress.setValue(round(100 * progress.share))
+        if not self._cancel.is_set():
+            self.phase.setText(f"{wording.PHASE_NAMES[progress.phase]}…")
+        self.live.show_result(progress.so_far, running=True)
+
+    def _finish(self, outcome: Outcome) -> None:
+        self._set_running(False)
+        self._show(outcome)
+        show_text(self.error, outcome.not_kept)
+        self._list_kept()
+        self.finished.emit()
+
+    def _fail(self, error: Exception) -> None:
+        self._set_running(False)
+        if isinstance(error, InputError) and (field := self.fields.get(error.field)) and field.isVisible():
+            field.show_error(error.message)
+            self.reveal(field)
+        else:
+            expected = isinstance(error, InputError | CannotTest)
+            show_text(self.error, str(error) if expected else f"That did not work. {type(error).__name__}: {error}")
+
+    def _clear_errors(self) -> None:
+        self.error.hide()
+        for field in self.fields.values():
+            field.show_error("")
+
+    def _show(self, outcome: Outcome) -> None:
+        self.shown = outcome
+        self._clear_errors()
+        self.findings.show_verdict(outcome.verdict, is_filed=outcome.path is not None)
+        self.live.show_result(outcome.verdict.result, running=False)
+        self.figures.show_verdict(outcome.verdict)
+        self.findings.show()
+        self.figures.show()
+        self._plots.setVisible(bool(outcome.verdict.result.steps or outcome.verdict.result.readings))
+        QTimer.singleShot(0, self, lambda: self.ensureWidgetVisible(self.findings.save))
+
+    def _list_kept(self) -> None:
+        self._lister.run(selftests.kept, self._show_kept)
+
+    def _show_kept(self, kept: Sequence[tuple[Path, Verdict | InputError]]) -> None:
+        self.earlier.clear()
+        for path, found in kept:
+            text = f"{path.name} (cannot be read)" if isinstance(found, InputError) else wording.summary(found)
+            self.earlier.addItem(text, str(path))
+        self.earlier.setCurrentIndex(self.earlier.findData(str(self.shown.path)) if self.shown else -1)
+        self.earlier.setVisible(bool(kept))
+
+    def _show_earlier(self, index: int) -> None:
+        self._show_file(Path(self.earlier.itemData(index)))
+
+    def _open(self) -> None:
+        if name := QFileDialog.getOpenFileName(self, "Open a self-test", filter=_FILES)[0]:
+            self.earlier.setCurrentIndex(-1)
+            self._show_file(Path(name))
+
+    def _show_file(self, path: Path) -> None:
+        try:
+            self._show(Outcome(selftests.open_file(path), path))
+        except InputError as error:
+            self._fail(error)
+
+    def _save(self) -> None:
+        assert self.shown
+        suggested = f"self-test-{self.shown.verdict.result.started_at[:10]}.json"
+        if name := QFileDialog.getSaveFileName(self, "Save this self-test", suggested, _FILES)[0]:
+            try:
+                results.save(self.shown.verdict, Path(name))
+                self.error.hide()
+            except OSError as error:
+                show_text(self.error, f"{quoted(name)} could not be written: {error.strerror}.")
+                self.ensureWidgetVisible(self.error)
+
+    def _use(self) -> None:
+        assert self.shown
+        self.advice_wanted.emit(self.shown, as_own(self.shown.verdict))
