@@ -21,13 +21,8 @@ def test_published_pytorch_products_of_working_cards_raise_no_alarm(catalog, ref
     with (reference / "measurements" / "matmul.csv").open(encoding="utf-8") as file:
         rows = [list(row.values()) for row in csv.DictReader(file)]
     known = [(catalog.gpu_names.match(row[1]), float(row[4])) for row in rows if row[3] == "fp32"]
-    shown = {
-        gpu.name: expected.Showing(expected.MATMUL, tflops, expected.healthy(gpu, expected.MATMUL))
-        for gpu, tflops in known
-        if gpu
-    }
-    assert len(shown) > 60
-    assert not [name for name, showing in shown.items() if showing.is_slow]
+    shares = [tflops / expected.healthy(gpu, expected.MATMUL) for gpu, tflops in known if gpu]
+    assert len(shares) > 80 and min(shares) > expected.MATMUL.slow_below
 
 
 def test_a_flipped_bit_fails_the_memory():

@@ -51,9 +51,10 @@ def facts(result: Result) -> list[tuple[str, str]]:
     hardware, rates = result.hardware, result.rates
     labelled = {"cpu": " (a CPU result)", "software": " (a software adapter, on the CPU)"}.get(hardware.kind, "")
     size = f", {figure(hardware.memory_gib)} GiB" if hardware.memory_gib else ""
+    built_in = result.engine == "builtin" and result.software
     rows = [
         ("Device", f"{result.device}{size}{labelled}"),
-        ("Engine", ": ".join(filter(None, [ENGINE_NAMES[result.engine], result.software]))),
+        ("Engine", f"Built-in, {result.software}" if built_in else result.software or ENGINE_NAMES[result.engine]),
         ("Started", when(result)),
     ]
     for run in result.trainings:
@@ -112,7 +113,8 @@ def _of_rates(verdict: Verdict, catalog: Catalog) -> Iterator[Comparison]:
     for rate in expected.comparable_rates(verdict.result.engine):
         if value := getattr(verdict.result.rates, rate.key):
             title = f"{rate.name[0].upper()}{rate.name[1:]}, in {rate.unit}"
-            basis = "the others are what a healthy card should reach, from its datasheet"
+            basis = f"a healthy card is taken to reach {rate.healthy_share:.0%} of its datasheet"
+            basis += "" if rate is expected.COPY else ", or less for Intel and for AMD since RDNA 3"
             values = {gpu: expected.healthy(gpu, rate) for gpu in catalog.gpus.values()}
             yield _compare(verdict, catalog, title, basis, value, values.get)
 

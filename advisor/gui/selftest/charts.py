@@ -15,14 +15,14 @@ from advisor.text import compact, figure
 
 Line = Sequence[tuple[float, float]]
 _BAR_COLOURS = {"tested": SERIES[1], "same": SERIES[0], "other": SERIES[6]}
-_TIME_STEPS_S = (1, 2, 5, 10, 20, 30, 60, 120, 300, 600, 1200, 1800, 3600, 7200, 14400)
+_TIME_STEPS_S = (1, 2, 5, 10, 20, 60, 120, 300, 600, 1200, 1800, 3600, 7200, 14400)
 
 
 class TimePlot(Chart):
     def __init__(self, title: str) -> None:
         super().__init__(title)
         self.plot.setFixedHeight(150)
-        self.plot.getAxis("left").setWidth(52)
+        self.plot.getAxis("left").setWidth(64)
         self.curves = [pg.PlotCurveItem(antialias=True) for _ in DASHES]
         self._limit = pg.PlotCurveItem()
         for item in (self._limit, *self.curves):
@@ -40,13 +40,14 @@ class TimePlot(Chart):
             points = drawn[index] if index < len(drawn) else ()
             curve.setData([at_s for at_s, _ in points], [value for _, value in points])
         self._limit.setData(*(([0, end_s], [limit] * 2) if limit else ([], [])))
-        self.caption.setText(f"{unit}, by seconds" + (f". The dashed limit is {limit:,.0f}." if limit else ""))
+        self.caption.setText(f"{unit}; the dashed limit is {limit:,.0f}" if limit else unit)
         keys = zip(SERIES, DASH_KEYS, lines, strict=False)
         show_text(self.legend, " &nbsp; ".join(key(*entry) for entry in keys) if len(lines) > 1 else "")
         top = 1.1 * (max([limit or 0, *(value for line in drawn for _, value in line)]) or 1)
         self.plot.setRange(xRange=(0, end_s * 1.02), yRange=(-0.05 * top, top), padding=0)
         self._set_ticks("left", [(value, compact(value)) for value in even_ticks(top * 0.999, ROUND_STEPS)])
-        self._set_ticks("bottom", [(at_s, figure(at_s)) for at_s in even_ticks(end_s, _TIME_STEPS_S)])
+        times = even_ticks(end_s, _TIME_STEPS_S)
+        self._set_ticks("bottom", [(s, f"{figure(s)} s" if end_s < 200 else f"{figure(s / 60)} min") for s in times])
 
 
 class LivePlots(QWidget):
@@ -121,4 +122,4 @@ class Bars(Chart):
             self.plot.addItem(item)
         names = [f"▶ {bar.name}" if bar.kind == "tested" else bar.name for bar in bars]
         self._set_ticks("left", list(zip(places, names, strict=True)))
-        self.plot.setRange(xRange=(0, 1.3 * bars[0].value), yRange=(0.3 - len(bars), 0.7), padding=0)
+        self.plot.setRange(xRange=(0, 1.5 * bars[0].value), yRange=(0.3 - len(bars), 0.7), padding=0)

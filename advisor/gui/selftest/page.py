@@ -49,7 +49,7 @@ class SelfTestPage(Page):
         self.earlier.setPlaceholderText("Earlier results")
         self.earlier.setAccessibleName("Earlier results")
         self.earlier.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.earlier.setMinimumContentsLength(36)
+        self.earlier.setMinimumContentsLength(28)
         self._plots = card(self.live)
         actions = row(self.start, self.cancel, STRETCH, self.earlier, self.open)
         self.lay_out(

@@ -10,7 +10,7 @@ from advisor.text import figure, plural, sentence
 GRADIENT_TOLERANCE = 1e-3
 _OTHER_MEMORY_BELOW, _TOO_FAST_ABOVE = 0.62, 1.6  # of healthy bandwidth: half of the datasheet's, and 1.3 times it
 _FAIR_COVER_SHARE = 0.4
-_UNSTABLE = "If it is overclocked or undervolted, undo that and test again. Otherwise it is faulty: return it."
+_UNSTABLE = "Undo any overclock and test again, if you can with the other engine too. If it recurs, the card is faulty."
 NO_GPU = Finding(NOT_CHECKED, "No GPU was tested.")
 NOT_REACHED = Finding(NOT_CHECKED, "The test ended before this.")
 
@@ -43,6 +43,7 @@ def identity(result: Result, card: Gpu | None, names: GpuNames) -> Finding:
     if low := _unexplained_bandwidth(result, card):
         detail = f"{fits}, but {low.describe()}, and its sensors give no reason."
         advice = "It may be a lesser card relabelled, or have slower or failing memory."
+        advice += " Confirm it with the PyTorch engine before you return it." * (result.engine == "builtin")
         return Finding(FAIL, f"{detail} {advice}", f"its memory is too slow for a real, healthy {card.short_name}")
     shown = showings(result, card)
     if fast := next((s for s in shown if s.rate is COPY and s.share > _TOO_FAST_ABOVE), None):
