@@ -61,6 +61,7 @@ def test_an_edited_verdict_and_control_characters_count_for_nothing(cli, tmp_pat
         (lambda text: text.replace('"format": 1', '"format": 2'), "needs a newer version"),
         (lambda text: text.replace('"wrong": 0', '"wrong": "no"'), "$.arithmetic.wrong"),
         (lambda text: text.replace('"seconds": 30', '"seconds": NaN'), "$.seconds"),
+        (lambda text: text.replace("2026-12-01T", "2026-13-01T"), "month"),
         (lambda text: text.replace('"memory_test"', '"memory"'), "memory_test"),
     ],
 )

@@ -34,7 +34,7 @@ def series_name(workload: str, precision: str) -> str:
 
 
 def when(result: Result) -> str:
-    return result.started_at[:16].replace("T", " ")
+    return f"{result.started:%Y-%m-%d %H:%M}"
 
 
 def summary(verdict: Verdict) -> str:

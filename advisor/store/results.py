@@ -78,12 +78,12 @@ def _parse(text: str, path: Path) -> Result:
         raise refusal(f"is not whole JSON ({error}). Save it again with selftest --save") from None
     if not (isinstance(body, dict) and {"format", "engine"} <= body.keys()):
         raise refusal("is not a self-test's result. Make one with selftest --save")
-    if body["format"] != FORMAT:
+    if str(body["format"]).removesuffix(".0") != str(FORMAT):
         raise refusal(
             f"has format {quoted(body['format'])}. This version of GPU Advisor reads format {FORMAT}; "
             "a higher one needs a newer version"
         )
     try:
-        return msgspec.convert(body, Result)
+        return msgspec.convert(body, Result, strict=False)  # other tools write 4 as 4.0
     except msgspec.ValidationError as error:
         raise refusal(f"is damaged: {error}") from None

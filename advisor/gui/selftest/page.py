@@ -189,7 +189,7 @@ class SelfTestPage(Page):
 
     def _save(self) -> None:
         assert self.shown
-        suggested = f"self-test-{self.shown.verdict.result.started_at[:10]}.json"
+        suggested = f"self-test-{self.shown.verdict.result.started.date()}.json"
         if name := QFileDialog.getSaveFileName(self, "Save this self-test", suggested, _FILES)[0]:
             try:
                 results.save(self.shown.verdict, Path(name))

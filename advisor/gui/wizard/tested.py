@@ -31,7 +31,7 @@ class TestedField(CheckField):
         """Whether there is one of that GPU."""
         self._found = self._outcome(own)
         if self._found:
-            self.box.setText(f"Use its self-test of {self._found.verdict.result.started_at[:10]}")
+            self.box.setText(f"Use its self-test of {self._found.verdict.result.started.date()}")
             show_text(self.hint, self._found.verdict.text)
         return self._found is not None
 

@@ -29,7 +29,7 @@ def as_tested(verdict: Verdict) -> Tested:
         if result.engine == "torch" and not sharing(result)
     ]
     return Tested(
-        day=result.started_at[:10],
+        day=str(result.started.date()),
         verdict=verdict.text,
         fault=fault,
         troubles=tuple(checks[name].detail for name in troubled if name not in passing),

@@ -1,5 +1,6 @@
 """What a self-test measured. These records are the saved format, so a field may be added but never changed."""
 
+from datetime import datetime
 from typing import Annotated, Any, Literal, NamedTuple
 
 from msgspec import Meta, Struct
@@ -65,7 +66,7 @@ class Rates(Struct, frozen=True, kw_only=True):
 
 
 class Arithmetic(Struct, frozen=True, kw_only=True):
-    gradient_error: Annotated[float, Meta(ge=0)] | None = None
+    gradient_error: Annotated[float, Meta(ge=0, le=1e300)] | None = None
     products: Count
     wrong: Count
 
@@ -106,7 +107,7 @@ class Reading(Struct, frozen=True, kw_only=True):
 
 
 class Result(Struct, frozen=True, kw_only=True):
-    started_at: Annotated[str, Meta(pattern=r"^\d{4}-(0[1-9]|1[0-2])-[0-3]\d[T ]\d\d:\d\d:\d\d")]
+    started_at: Annotated[str, Meta(pattern="^2")]  # ISO 8601
     app_version: str
     engine: Literal["builtin", "torch", "cpu"]
     device: str
@@ -125,6 +126,14 @@ class Result(Struct, frozen=True, kw_only=True):
     memory_test: MemoryTest | None
     steps: tuple[Step, ...]
     readings: tuple[Reading, ...]
+
+    def __post_init__(self) -> None:
+        datetime.fromisoformat(self.started_at)
+
+    @property
+    def started(self) -> datetime:
+        """In the reader's time zone."""
+        return datetime.fromisoformat(self.started_at).astimezone()
 
     def sensed(self, name: str, *phases: str) -> list[Any]:
         """One sensor's values, in those phases or in all."""
