@@ -43,7 +43,7 @@ def check(needs: Needs, detection: "Detection | None" = None) -> Request:
         return request
     from advisor import selftests  # slow to import
 
-    return resolve_request(catalog, *selftests.for_needs(needs, owned.gpu if owned else None, detection))
+    return resolve_request(catalog, *selftests.for_needs(needs, owned, detection))
 
 
 def detect() -> "Detection":

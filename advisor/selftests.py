@@ -6,12 +6,14 @@ from pathlib import Path
 from threading import Event
 from typing import NamedTuple
 
+from msgspec import structs
+
+from advisor.advice.request import Owned
 from advisor.catalog.load import bundled_catalog
-from advisor.catalog.records import Gpu
 from advisor.errors import InputError, quoted
 from advisor.estimate.tested import Tested
 from advisor.machine.records import Detection
-from advisor.machine.selftest.for_advice import as_own, as_tested, says_something
+from advisor.machine.selftest.for_advice import as_own, as_tested, clears, faults, says_something
 from advisor.machine.selftest.plan import Order, make_plan
 from advisor.machine.selftest.recorder import card_id
 from advisor.machine.selftest.records import Result
@@ -41,8 +43,11 @@ def run(order: Order, detection: Detection, cancel: Event, show: Callable[[Progr
         return Outcome(verdict, None, f"It could not be kept in {results_folder()}: {error.strerror}.")
 
 
-def open_file(path: Path) -> Verdict:
-    return judge(results.read(path), bundled_catalog())
+def open_file(path: Path, sold_as: str | None = None) -> Verdict:
+    catalog, result = bundled_catalog(), results.read(path)
+    if sold_as is not None:
+        result = structs.replace(result, sold_as=catalog.gpu_names.find(sold_as, "sold_as").name)
+    return judge(result, catalog)
 
 
 def kept() -> list[tuple[Path, Verdict | InputError]]:
@@ -51,34 +56,41 @@ def kept() -> list[tuple[Path, Verdict | InputError]]:
     return [(path, judge(found, catalog) if isinstance(found, Result) else found) for path, found in results.kept()]
 
 
-def newest(card: Gpu, detection: Detection | None) -> Outcome | None:
+def newest(owned: Owned, detection: Detection | None) -> Outcome | None:
     """Of that model, and not of a card known to have left. Of several cards, the one that last tested worst."""
-    present = [card_id(gpu) for gpu in (detection.gpus if detection else ()) if gpu.catalog_name == card.name]
-    latest: dict[str | None, Outcome] = {}
-    for path, result in results.kept(card.id):
+    gpus = detection.gpus if detection else ()
+    present = [card_id(gpu) for gpu in gpus if gpu.catalog_name == owned.gpu.name]
+    standing: dict[str | None, Outcome] = {}
+    cleared: dict[str | None, set[str]] = {}
+    for path, result in results.kept(owned.gpu.id):
         if not isinstance(result, Result) or (any(present) and result.hardware.id not in (None, *present)):
             continue
-        if says_something(verdict := judge(result, bundled_catalog())) and verdict.card == card:
-            latest.setdefault(result.hardware.id, Outcome(verdict, path))
-            if len(present) < 2:
-                break
-    return min(latest.values(), key=lambda outcome: _health(as_tested(outcome.verdict)), default=None)
+        card = result.hardware.id
+        verdict = judge(result, bundled_catalog()) if len(cleared.get(card, ())) < 2 else None
+        if verdict is None or verdict.card != owned.gpu or not says_something(verdict):
+            continue
+        # A fault stands until a whole later test passes that same check.
+        if card not in standing or set(faults(verdict)) - cleared[card]:
+            standing[card] = Outcome(verdict, path)
+        cleared.setdefault(card, set()).update(clears(verdict), faults(verdict))
+    latest = list(standing.values())[: owned.count]
+    return min(latest, key=lambda outcome: _health(as_tested(outcome.verdict)), default=None)
 
 
 def _health(tested: Tested) -> tuple[bool, float, bool]:
     return not tested.fault, min(tested.compute_share, tested.bandwidth_share), not tested.troubles
 
 
-def for_needs(needs: Needs, card: Gpu | None, detection: Detection | None) -> tuple[Needs, Tested | None]:
+def for_needs(needs: Needs, owned: Owned | None, detection: Detection | None) -> tuple[Needs, Tested | None]:
     """The self-test that the advice is to use. A file also says which GPU is owned."""
     if needs.selftest is None:
-        found = newest(card, detection) if card else None
+        found = newest(owned, detection) if owned else None
         return needs, as_tested(found.verdict) if found else None
     verdict, name = open_file(Path(needs.selftest)), f"Self-test {quoted(needs.selftest)}"
     device = quoted(verdict.result.device)
     if not says_something(verdict):
         fault = "was cut short" if verdict.card else f"is of {device}, which is no GPU of the catalog"
         raise InputError("selftest", f"{name} {fault}, so the advice cannot use it.")
-    if needs.own is not None and card != verdict.card:
+    if needs.own is not None and (owned is None or owned.gpu != verdict.card):
         raise InputError("selftest", f"{name} is of {device}, and your GPU is {quoted(needs.own)}.")
     return replace(needs, own=needs.own or as_own(verdict)), as_tested(verdict)

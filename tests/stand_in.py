@@ -22,6 +22,8 @@ def card(name="NVIDIA GeForce RTX 3060", mib=12288, **changes):
         "PowerUsage": 160_000,
         "ClockInfo1": 1800,
         "MaxClockInfo1": 2100,
+        "ClockInfo2": 7300,
+        "MaxClockInfo2": 7500,
         "Busy": 0,
         "Holds": 0,
     } | changes

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import advisor
 from advisor.errors import InputError
-from advisor.machine.selftest.records import Stop
+from advisor.machine.selftest.records import Arithmetic, MemoryTest, Stop
 from advisor.machine.selftest.verdict import judge
 from advisor.report import selftest as wording
 from advisor.store import results
@@ -161,6 +161,34 @@ def test_a_capped_card_is_to_be_mended_before_it_is_replaced():
     assert "70 W" in " ".join(advice.reasons) and "before you pay" in " ".join(advice.reasons)
 
 
+@pytest.mark.parametrize(
+    ("changes", "words"),
+    [
+        ({"engine": "torch", "trainings": (training("resnet-50", "fp16", 64, 200),)}, "would slow a new card too"),
+        ({"bandwidth": 0.3, "readings": ()}, "before you blame the card"),
+        ({"arithmetic": Arithmetic(gradient_error=2e-3, products=9, wrong=0)}, "driver may be at fault"),
+    ],
+)
+def test_what_may_not_be_the_cards_doing_is_a_warning_and_no_reason_to_buy(changes, words):
+    before = kept(ask(own="RTX 3090")).speed
+    verdict = judged(**changes)
+    results.keep(verdict)
+    advice = ask(own="RTX 3090", min_speed=0.9 * before.value)
+    assert advice.picks["recommended"].speed == before and words in " ".join(kept(advice).warnings)
+    assert verdict.text in " ".join(advice.reasons)
+
+
+def test_of_two_named_cards_a_faulty_one_counts_whichever_was_tested_last():
+    results.keep(flipped_bit(hardware={"id": "first"}))
+    results.keep(judged(hardware={"id": "second"}))
+    assert "one card's self-test" in reasons(ask(own="2x RTX 3090"), "GeForce RTX 3090", "keep", 2)
+    assert ask(own="RTX 3090").picks["recommended"].kind == "keep"
+
+
+def test_a_saved_result_can_be_held_to_a_sellers_claim(cli):
+    assert cli("selftest", "--open", SAMPLE, "--sold-as", "RTX 3090", "--json").json["status"] == "fail"
+
+
 def test_a_test_that_shared_the_card_does_not_slow_it():
     before = kept(ask(own="RTX 3090")).speed
     runs = (training("resnet-50", "fp16", 64, 300),)
@@ -171,6 +199,8 @@ def test_a_test_that_shared_the_card_does_not_slow_it():
 def test_a_faulty_card_is_not_kept_until_a_whole_test_clears_it():
     results.keep(flipped_bit())
     results.keep(judged(stopped=Stop(cause="cancelled")))
+    results.keep(judged(stopped=Stop(cause="crashed", phase="train"), memory_test=None))
+    results.keep(judged(memory_test=MemoryTest(tested_gib=1, passes=9, wrong=0)))
     advice = ask(own="RTX 3090")
     assert advice.picks["recommended"].kind != "keep" and "cannot be trusted" in advice.reasons[0]
     assert ask(own="RTX 3080").picks["recommended"].kind == "keep"

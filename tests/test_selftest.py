@@ -117,7 +117,7 @@ def test_cancel_frees_the_gpu_and_keeps_what_was_measured(bench):
 
 
 @pytest.mark.skipif(os.name != "posix", reason="signals")
-@pytest.mark.parametrize("how", ["SIGINT", "SIGTERM", "SIGKILL"])
+@pytest.mark.parametrize("how", ["SIGINT", "SIGTERM", "SIGHUP", "SIGKILL"])
 def test_no_child_outlives_the_command(driver, how):
     command = [sys.executable, "-m", "advisor", "selftest", "--engine", "cpu", "--seconds", "100"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
@@ -148,6 +148,20 @@ def test_the_gpu_is_chosen_by_memory_number_name_or_uuid(bench, catalog):
     detection = bench.detect()
     for typed, index in [(None, 1), ("0", 0), ("3060", 0), ("rtx3090", 1), ("gpu-00000001", 0)]:
         assert plan.make_plan(plan.Order(gpu=typed), detection, catalog.gpu_names).gpu.index == index
+
+
+def test_on_a_shared_server_the_allotted_gpu_is_the_default(bench, catalog, monkeypatch):
+    bench(card(), card(), card())
+    detection = bench.detect()
+    for visible, index in [("2,0", 2), ("GPU-00000002", 1), ("9", 0), ("", 0)]:
+        monkeypatch.setenv("CUDA_VISIBLE_DEVICES", visible)
+        assert plan.make_plan(plan.Order(), detection, catalog.gpu_names).gpu.index == index
+
+
+def test_a_broken_driver_is_no_pass(driver, cli):
+    driver(card(), init="!18")
+    result = cli("selftest", "--seconds", "1 second", "--json").json
+    assert result["status"] == "warn" and "driver was updated" in result["verdict"]
 
 
 @pytest.mark.parametrize(

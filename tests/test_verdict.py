@@ -39,8 +39,15 @@ def test_half_the_bandwidth_fails_identity_and_speed():
 
 @pytest.mark.parametrize(
     "changes",
-    [{"readings": ()}, {"idle": {"busy_percent": 90}}, {"loaded": {"memory_clock_mhz": 5001}}],
-    ids=["no sensors", "another program", "a low memory clock"],
+    [
+        {"readings": ()},
+        {"idle": {"busy_percent": 90}},
+        {"idle": {"used_gib": 23}},
+        {"loaded": {"memory_clock_mhz": 5001}},
+        {"loaded": {"memory_clock_mhz": None}},
+        {"steps": steps([1e5] * 20 + [5e4] * 20)},
+    ],
+    ids=["no sensors", "another program", "full memory", "a low memory clock", "no memory clock", "a job started"],
 )
 def test_half_the_bandwidth_does_not_condemn_a_card_while_an_innocent_cause_stands(changes):
     verdict = judged(bandwidth=0.5, **changes)
@@ -54,6 +61,11 @@ def test_a_70_watt_cap_is_blamed_and_not_the_card():
     assert verdict.text.startswith("This Tesla P40 works, but")
     assert verdict.text.count("power limit is set to 70 W, of a default 250 W") == 1
     assert "nvidia-smi -pl 250" in verdict.checks["speed"].detail
+
+
+def test_a_mild_cap_does_not_clear_a_card_with_slow_memory():
+    verdict = judged(bandwidth=0.5, hardware={"power_limit_w": 300}, loaded={"power_w": 299})
+    assert troubles(verdict) == {"identity": "fail", "speed": "fail", "throttling": "warn"}
 
 
 def test_a_lowered_limit_that_is_never_reached_explains_nothing():
@@ -103,6 +115,12 @@ def test_the_link_is_judged_under_load(name, changes, status, words):
         ({"idle": {"used_gib": 9}}, {"other_programs": "warn"}, "held 9 GiB"),
         ({"idle": {"busy_percent": 80}, "compute": 0.5}, {"speed": "warn", "other_programs": "warn"}, "because an"),
         ({"compute": 0.5}, {"speed": "warn"}, "peak FP32 rate is 53%"),
+        ({"compute": 0.65, "bandwidth": 0.72}, {}, "Not checked: identity."),
+        ({"loaded": {"holds": ("heat",), "temperature_c": 84}}, {}, "healthy"),
+        ({"hardware": {"kind": "mig", "catalog_name": None}, "sold_as": "L4"}, {"identity": "warn"}, "only a share"),
+        ({"hardware": {"kind": "cpu"}, "sold_as": "L4"}, {"run": "warn"}, "No L4 was tested"),
+        ({"loaded": {"pcie_lanes": 1}, "stopped": Stop(cause="cancelled")}, {"pcie": "fail"}, "cancelled"),
+        ({"idle": {"used_gib": 22}, "memory_test": None}, {"other_programs": "warn"}, "Not checked: memory."),
         ({"bandwidth": 2}, {"identity": "warn"}, "faster than"),
         ({"sold_as": "GeForce RTX 4090"}, {"identity": "fail"}, "not the RTX 4090"),
         ({"sold_as": "GeForce RTX 3070"}, {"identity": "warn"}, "not the RTX 3070"),

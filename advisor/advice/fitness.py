@@ -40,7 +40,8 @@ class Judge:
     def fit_owned(self, owned: Owned) -> Fit | str:
         """As `fit`, by what its self-test found."""
         if owned.tested and owned.tested.fault:
-            return f"In its self-test of {owned.tested.day} {owned.tested.fault}, so its results cannot be trusted."
+            whose = "its self-test" if owned.count == 1 else "one card's self-test"
+            return f"In {whose} of {owned.tested.day} {owned.tested.fault}, so its results cannot be trusted."
         return self._assess(owned.gpu, owned.count, owned.memory_gib, owned.tested)
 
     def _need(self, count: int) -> Memory:

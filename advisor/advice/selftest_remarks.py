@@ -17,6 +17,8 @@ def selftest_remarks(catalog: Catalog, request: Request) -> Iterator[str]:
     if tested.fault:
         if could_keep(catalog, untested):
             yield "A sound one would do. If yours is overclocked, undo that and test it again before you pay."
+        if owned.count > 1:
+            yield "To compare keeping only the others, name them and use no self-test."
         return
     fit = Judge(catalog, setting).fit_owned(owned)
     if isinstance(fit, str):
@@ -32,4 +34,4 @@ def selftest_remarks(catalog: Catalog, request: Request) -> Iterator[str]:
     mend = "At the catalog's speed it would do, so look into that before you pay."
     mendable = not could_keep(catalog, request) and could_keep(catalog, untested)
     troubled = tested.troubles or tested.is_slow
-    yield " ".join([text, *[tested.verdict] * bool(troubled), *[mend] * mendable])
+    yield " ".join([text, *[tested.verdict] * bool(troubled), *[*tested.troubles, mend] * mendable])

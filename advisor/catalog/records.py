@@ -61,6 +61,11 @@ class Gpu(NamedTuple):
         return self.form_factor == "PCIe"
 
     @property
+    def is_built_in(self) -> bool:
+        """Part of a laptop or a one-chip computer, whose maker sets its power."""
+        return self.segment == "laptop" or bool(self.unified_memory)
+
+    @property
     def is_module(self) -> bool:
         return self.segment == "server" and not self.is_card
 

@@ -4,7 +4,7 @@ import json
 import signal
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from threading import Event
 from typing import TYPE_CHECKING
@@ -42,7 +42,8 @@ def selftest(save: str | None, opened: str | None, listing: bool, as_json: bool,
     from advisor.store import results
 
     given = flags.answers(values)
-    _refuse_clash({**given, "save": listing and save, "open": opened is not None, "list": listing})
+    unused = {"save": listing and save, "sold_as": listing and given.get("sold_as")}  # both go with --open
+    _refuse_clash({**given, **unused, "open": opened is not None, "list": listing})
     if listing:
         kept = selftests.kept()
         text = "\n".join(selftest_screens.kept(kept))
@@ -50,14 +51,15 @@ def selftest(save: str | None, opened: str | None, listing: bool, as_json: bool,
         return
     if save is not None:
         _check_target(save)
-    verdict = _run(given) if opened is None else selftests.open_file(Path(opened))
+    verdict = _run(given) if opened is None else selftests.open_file(Path(opened), given.get("sold_as"))
     text = "\n".join(selftest_screens.verdict(verdict, bundled_catalog()))
-    click.echo(json.dumps(results.as_json(verdict), allow_nan=False) if as_json else text)
-    if save is not None:
-        try:
+    try:  # first, as the terminal may have gone
+        if save is not None:
             results.save(verdict, Path(save))
-        except OSError as error:
-            raise click.ClickException(f"{quoted(save)} could not be written: {error.strerror}.") from None
+    except OSError as error:
+        raise click.ClickException(f"{quoted(save)} could not be written: {error.strerror}.") from None
+    finally:
+        click.echo(json.dumps(results.as_json(verdict), allow_nan=False) if as_json else text)
     if opened is None and verdict.result.stopped and verdict.result.stopped.cause in _NO_ANSWER:
         sys.exit(1)
 
@@ -91,22 +93,30 @@ def _run(given: dict[str, str]) -> "Verdict":
         # A log gets a line for each phase, and for each tenth of the test.
         text = f"{PHASE_NAMES[progress.phase]}: {progress.share if live else progress.share // 0.1 / 10:.0%}"
         if text != last:
-            click.echo(f"\r{text:<40}" if live else text, err=True, nl=not live)
+            _tell(f"\r{text:<40}" if live else f"{text}\n")
         last = text
 
     with _cancelled_by_signal() as cancel:
         outcome = selftests.run(Order(**given), api.detect(), cancel, show)
     if sys.stderr.isatty():
-        click.echo(f"\r{'':<40}\r", err=True, nl=False)
-    click.echo(f"Kept as {outcome.path}" if outcome.path else outcome.not_kept, err=True)
+        _tell(f"\r{'':<40}\r")
+    _tell(f"Kept as {outcome.path}\n" if outcome.path else f"{outcome.not_kept}\n")
     return outcome.verdict
+
+
+def _tell(text: str) -> None:
+    with suppress(OSError):  # a dropped connection must not lose the result
+        click.echo(text, err=True, nl=False)
 
 
 @contextmanager
 def _cancelled_by_signal() -> Iterator[Event]:
-    """Ctrl+C, or a kill, stops the engine and still gives what was measured."""
+    """Ctrl+C, a kill or a hang-up stops the engine and still gives what was measured."""
     cancel = Event()
-    before = {number: signal.signal(number, lambda *_: cancel.set()) for number in (signal.SIGINT, signal.SIGTERM)}
+    numbers = [signal.SIGINT, signal.SIGTERM]
+    if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # nohup means go on
+        numbers.append(signal.SIGHUP)
+    before = {number: signal.signal(number, lambda *_: cancel.set()) for number in numbers}
     try:
         yield cancel
     finally:

@@ -6,13 +6,10 @@ from typing import NamedTuple
 
 from advisor.catalog.load import Catalog
 from advisor.catalog.records import Gpu
-from advisor.errors import InputError
 from advisor.estimate.speed import estimate_speed
-from advisor.estimate.workload import resolve_workload
 from advisor.machine.selftest import expected
 from advisor.machine.selftest.records import Result, Training
 from advisor.machine.selftest.verdict import Verdict
-from advisor.needs.model import Needs
 from advisor.text import figure, sentence
 
 STATUS_NAMES = {"pass": "Pass", "warn": "Warning", "fail": "Fail", "not_checked": "Not checked"}
@@ -40,6 +37,7 @@ def when(result: Result) -> str:
 def summary(verdict: Verdict) -> str:
     result = verdict.result
     status = "Cancelled" if verdict.status == "not_checked" else STATUS_NAMES[verdict.status]
+    status = "No GPU tested" if verdict.status == "pass" and not result.hardware.is_gpu else status
     return f"{when(result)} · {status} · {result.device} · {ENGINE_NAMES[result.engine]}"
 
 
@@ -94,12 +92,7 @@ def _of_training(verdict: Verdict, catalog: Catalog) -> Iterator[Comparison]:
         if run is None:
             continue
         # A CPU's batch of 1 or 2 would only starve the GPUs that it is compared with.
-        batch = run.batch if verdict.result.hardware.is_gpu else None
-        try:
-            work = resolve_workload(
-                catalog, Needs(model=model, precision=run.precision, batch=batch, context=run.context)
-            )
-        except InputError:  # an edited file
+        if (work := expected.as_workload(run, catalog, same_batch=verdict.result.hardware.is_gpu)) is None:
             continue
         speeds = {gpu: estimate_speed(catalog.speed_fits, work, gpu) for gpu in catalog.gpus.values()}
         title = f"Training {series_name(model, run.precision)}, in {unit}"

@@ -55,7 +55,7 @@ class SelfTestPage(Page):
         self.lay_out(
             "Test your GPU",
             "It trains a network, tests the memory and watches the sensors. It changes no setting, "
-            "and stops if the card gets too hot.",
+            "and stops if the card reports that it is too hot.",
             card(self.form, actions, self.error, self.progress, self.phase),
             self.findings,
             self._plots,

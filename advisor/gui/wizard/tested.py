@@ -46,7 +46,7 @@ class TestedField(CheckField):
             return None
         from advisor import selftests  # slow to import
 
-        return selftests.newest(owned.gpu, self.detection)
+        return selftests.newest(owned, self.detection)
 
     def value(self) -> str:  # type: ignore[override]
         return str(self._found.path) if self._found and self.box.isChecked() else "none"

@@ -1,14 +1,17 @@
 """Checks of the card itself: what it is, whether it computes rightly, and how fast."""
 
+from collections.abc import Mapping
+
 from advisor.catalog.gpu_names import GpuNames
 from advisor.catalog.records import Gpu
-from advisor.machine.selftest.causes import all_causes
+from advisor.machine.selftest import causes
 from advisor.machine.selftest.expected import COPY, Showing, showings
-from advisor.machine.selftest.records import FAIL, LOADED, NOT_CHECKED, PASS, WARN, Finding, Result
+from advisor.machine.selftest.records import FAIL, NOT_CHECKED, PASS, WARN, Finding, Result, Training
 from advisor.text import figure, plural, sentence
 
 GRADIENT_TOLERANCE = 1e-3
 _OTHER_MEMORY_BELOW, _TOO_FAST_ABOVE = 0.62, 1.6  # of healthy bandwidth: half of the datasheet's, and 1.3 times it
+_CONFIRMS_ABOVE = 0.8  # of healthy rates
 _FAIR_COVER_SHARE = 0.4
 _UNSTABLE = "Undo any overclock and test again, if you can with the other engine too. If it recurs, the card is faulty."
 NO_GPU = Finding(NOT_CHECKED, "No GPU was tested.")
@@ -17,8 +20,7 @@ NOT_REACHED = Finding(NOT_CHECKED, "The test ended before this.")
 
 def _unexplained_bandwidth(result: Result, card: Gpu) -> Showing | None:
     """Bandwidth that only other memory can account for. It takes sensors to rule the innocent causes out."""
-    watched = result.sensed("clock_mhz", *LOADED) and result.sensed("busy_percent", "idle")
-    if not watched or card.unified_memory or card.segment == "laptop" or all_causes(result, card):
+    if causes.of_slowness(result, card) or causes.doubt(result, card):
         return None
     return next((s for s in showings(result, card) if s.rate is COPY and s.share < _OTHER_MEMORY_BELOW), None)
 
@@ -27,10 +29,15 @@ def identity(result: Result, card: Gpu | None, names: GpuNames) -> Finding:
     hardware = result.hardware
     if not hardware.is_gpu:
         return NO_GPU
-    if hardware.is_slice:
-        return Finding(NOT_CHECKED, "It is a share of a card, so its memory and rates are not the card's.")
     size = f" with {figure(hardware.memory_gib)} GiB" if hardware.memory_gib else ""
     claimed = names.named(result.sold_as)
+    if hardware.is_slice and claimed:
+        detail = f"It was sold as {claimed.short_name}, and is a share of a card{size}."
+        return Finding(WARN, detail, f"it is only a share of a card, not a whole {claimed.short_name}")
+    if hardware.is_slice:
+        return Finding(NOT_CHECKED, "It is a share of a card, so its memory and rates are not the card's.")
+    if card is None and "MI250" in result.device:
+        return Finding(NOT_CHECKED, "It is one of the module's two dies, and the catalog has only the whole.")
     if claimed and claimed != card:
         return _not_as_sold(result, card, claimed, size)
     if card is None:
@@ -49,10 +56,11 @@ def identity(result: Result, card: Gpu | None, names: GpuNames) -> Finding:
     if fast := next((s for s in shown if s.rate is COPY and s.share > _TOO_FAST_ABOVE), None):
         detail = f"{fits}, but {fast.describe()}. It may be another version."
         return Finding(WARN, detail, "its memory is faster than that model's can be")
-    if len(shown) < 2 or any(showing.is_slow for showing in shown):
+    if len(shown) < 2 or any(showing.share < _CONFIRMS_ABOVE for showing in shown):
         why = "it ran too slowly for its rates to confirm that" if len(shown) == 2 else "its rates were not compared"
         return Finding(NOT_CHECKED, f"{fits}, but a name can be forged, and {why}.")
-    return Finding(PASS, f"{fits}, and so do its measured rates." + " That is what it was sold as." * bool(claimed))
+    sold = ", as it was sold" * bool(claimed)
+    return Finding(PASS, f"{fits}{sold}, and so do its rates. They cannot tell it from a model a fifth slower.")
 
 
 def _not_as_sold(result: Result, card: Gpu | None, claimed: Gpu, size: str) -> Finding:
@@ -116,7 +124,7 @@ def arithmetic(result: Result) -> Finding:
     return Finding(PASS, sentence(", ".join(parts) + " and the loss fell" * bool(result.trainings)))
 
 
-def speed(result: Result, card: Gpu | None) -> Finding:
+def speed(result: Result, card: Gpu | None, starved: Mapping[Training, float]) -> Finding:
     if not result.hardware.is_gpu:
         return NO_GPU
     if not (shown := showings(result, card)) or card is None:
@@ -125,23 +133,20 @@ def speed(result: Result, card: Gpu | None) -> Finding:
         return Finding(NOT_CHECKED, "The catalog has no rates for it, so what it should reach is unknown.")
     detail = " ".join(sentence(showing.describe()) for showing in shown)
     worst = min((s for s in shown if s.is_slow), key=lambda showing: showing.share, default=None)
+    if starved:
+        run = min(starved, key=starved.__getitem__)
+        clause = f"PyTorch trained {run.description} at only {starved[run]:.0%} of the usual speed"
+        advice = "Suspect the processor or this PyTorch, which would slow a new card too."
+        return Finding(WARN, f"{detail} Yet {clause}. {advice}", f"{clause}, though its own rates are sound")
     if worst is None:
         return Finding(PASS, detail)
     clause = f"its {worst.rate.name} is {worst.share:.0%} of a healthy one's"
-    if causes := all_causes(result, card):
-        because = " and ".join(cause.clause for cause in causes)
-        remedies = " ".join(dict.fromkeys(cause.remedy for cause in causes))
+    if found := causes.of_slowness(result, card):
+        because = " and ".join(cause.clause for cause in found)
+        remedies = " ".join(dict.fromkeys(cause.remedy for cause in found))
         return Finding(WARN, f"{detail} It is slow because {because}. {remedies}", f"{clause}, because {because}")
+    unexplained = "Nothing that its sensors show explains that."
     if _unexplained_bandwidth(result, card):
-        return Finding(FAIL, f"{detail} Power, heat, clocks and other programs do not explain it.", clause)
-    return Finding(WARN, f"{detail} {_guess(result, card)}", clause)
-
-
-def _guess(result: Result, card: Gpu) -> str:
-    if card.vendor == "Apple":
-        return "The figure is for this chip with all its GPU cores. Cheaper versions and Low Power Mode are slower."
-    if card.segment == "laptop" or card.unified_memory:
-        return "The computer's maker sets this chip's power, so it may be as built. Test it on mains power."
-    other = "PyTorch" if result.engine == "builtin" else "built-in"
-    seen = "Its sensors give no reason" if result.readings else "It has no sensors to say why"
-    return f"{seen}. The cause may be the driver or this engine, so try the {other} engine before you blame the card."
+        return Finding(FAIL, f"{detail} {unexplained}", clause)
+    guess = causes.doubt(result, card) or f"{unexplained} {causes.try_the_other(result)}"
+    return Finding(WARN, f"{detail} {guess}", clause)

@@ -1,7 +1,5 @@
 """Checks of what is around the card: its power and cooling, its slot, and other programs."""
 
-from statistics import median
-
 from advisor.catalog.records import Gpu
 from advisor.machine.selftest import causes
 from advisor.machine.selftest.check_card import NO_GPU, NOT_REACHED
@@ -9,21 +7,10 @@ from advisor.machine.selftest.records import FAIL, LOADED, NOT_CHECKED, PASS, WA
 from advisor.machine.selftest.watch import ASSUMED_SLOWDOWN_C
 from advisor.text import figure, pcie_link, sentence
 
-_FADE_SHARE = 0.15
-_FEWEST_STEPS = 20
 _NARROW_LANES = 2
 _NARROW_GB_S = 2.5  # above one lane of PCIe 4.0, and below four of 3.0
 _DESKTOP_GIB = 2.5
 _RESEAT = "Reseat it in the main slot with no riser. If it stays so there, its contacts may be damaged."
-
-
-def _fade_share(result: Result) -> float | None:
-    """The most that any training run lost between its first fifth and its last."""
-    series: dict[object, list[float]] = {}
-    for step in result.steps:
-        series.setdefault((step.workload, step.precision), []).append(step.samples_per_second)
-    long = [(rates, len(rates) // 5) for rates in series.values() if len(rates) >= _FEWEST_STEPS]
-    return max((1 - median(rates[-fifth:]) / median(rates[:fifth]) for rates, fifth in long), default=None)
 
 
 def throttling(result: Result, card: Gpu | None) -> Finding:
@@ -39,11 +26,11 @@ def throttling(result: Result, card: Gpu | None) -> Finding:
     if found := list(causes.throttles(result, card)):
         detail = " ".join(f"{sentence(cause.clause)} {cause.remedy}" for cause in found)
         return Finding(WARN, detail, " and ".join(cause.clause for cause in found))
-    if (fade := _fade_share(result) or 0) > _FADE_SHARE:
+    if (fade := causes.fade_share(result) or 0) > causes.FADE_SHARE:
         detail = f"Training slowed by {fade:.0%} as it went on. Heat is the usual cause, or a program that started."
         return Finding(WARN, detail, f"it slowed by {fade:.0%} during the test")
     if hottest_c is None or not result.sensed("temperature_c", *LOADED):
-        steady = " Its speed held steady." * (_fade_share(result) is not None)
+        steady = " Its speed held steady." * (causes.fade_share(result) is not None)
         return Finding(NOT_CHECKED, f"Its temperature could not be read.{steady}")
     power_w = max(result.sensed("power_w"), default=None)
     drew = f" It drew up to {power_w:.0f} W." if power_w else ""
@@ -69,8 +56,10 @@ def pcie(result: Result, card: Gpu | None) -> Finding:
         status = FAIL if in_slot and card_lanes >= 4 * lanes else WARN
         lacks = f", and the card has {card_lanes} lanes" * (card_lanes > lanes)
         return Finding(status, f"{detail}{lacks}. {cost}{f' {_RESEAT}' * in_slot}", clause)
-    if in_slot and (lanes < min(hardware.pcie_lanes or card_lanes, card_lanes) or 4 * lanes <= card_lanes):
+    if in_slot and lanes < min(hardware.pcie_lanes or card_lanes, card_lanes):
         return Finding(WARN, f"{detail}, and the card has {card_lanes} lanes. {_RESEAT}", clause)
+    if in_slot and 4 * lanes <= card_lanes:
+        return Finding(WARN, f"{detail}, all that this slot gives of the card's {card_lanes} lanes. {cost}", clause)
     if generation and generation < (hardware.pcie_generation or 0):
         could = f"the card and the computer can both do {hardware.pcie_generation}.0"
         return Finding(WARN, f"{detail}, though {could}. Look at the firmware's settings and at any riser.", clause)

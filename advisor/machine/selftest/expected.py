@@ -2,8 +2,13 @@
 
 from typing import NamedTuple
 
+from advisor.catalog.load import Catalog
 from advisor.catalog.records import Gpu
-from advisor.machine.selftest.records import Result
+from advisor.errors import InputError
+from advisor.estimate.speed import estimate_speed
+from advisor.estimate.workload import Workload, resolve_workload
+from advisor.machine.selftest.records import Result, Training
+from advisor.needs.model import Needs
 from advisor.text import figure
 
 
@@ -18,6 +23,7 @@ class Rate(NamedTuple):
 PEAK = Rate("fp32_peak_tflops", "peak FP32 rate", "TFLOPS", 0.9, 0.65)
 MATMUL = Rate("matmul_tflops", "FP32 matrix product", "TFLOPS", 0.71, 0.65)
 COPY = Rate("bandwidth_gb_s", "memory bandwidth", "GB/s", 0.8, 0.75)
+_STARVED_BELOW = 0.5
 # These datasheets count instructions issued in pairs, which compilers seldom manage.
 _FP32_IN_REACH = {"RDNA 3": 0.5, "RDNA 3.5": 0.5, "RDNA 4": 0.5, "Xe-HPG": 0.7, "Xe2-HPG": 0.7}
 
@@ -63,3 +69,30 @@ def showings(result: Result, card: Gpu | None) -> list[Showing]:
         if measured and wanted:
             found.append(Showing(rate, measured, wanted))
     return found
+
+
+def as_workload(run: Training, catalog: Catalog, *, same_batch: bool = True) -> Workload | None:
+    """None for the built-in network, which is like nothing in the catalog."""
+    try:
+        batch = run.batch if same_batch else None
+        needs = Needs(model=run.workload, precision=run.precision, batch=batch, context=run.context)
+        return resolve_workload(catalog, needs) if run.workload in catalog.models else None
+    except InputError:  # an edited file
+        return None
+
+
+def starved_runs(result: Result, card: Gpu | None, catalog: Catalog) -> dict[Training, float]:
+    """PyTorch runs far slower than a card with sound rates should be, with their share of the modelled speed.
+
+    Only NVIDIA's are modelled closely enough to say.
+    """
+    shown = showings(result, card)
+    if not (card and card.vendor == "NVIDIA" and shown) or any(showing.is_slow for showing in shown):
+        return {}
+    starved = {}
+    for run in result.trainings:
+        work = as_workload(run, catalog)
+        usual = estimate_speed(catalog.speed_fits, work, card) if work else None
+        if usual and run.samples_per_second < _STARVED_BELOW * usual.value:
+            starved[run] = run.samples_per_second / usual.value
+    return starved

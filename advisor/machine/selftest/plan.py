@@ -1,16 +1,20 @@
 """From what the user asked to what will run: an engine, and the GPU to run it on."""
 
+import os
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import NamedTuple
 
 from advisor.catalog.gpu_names import GpuNames, split_name
 from advisor.errors import CannotTest, InputError, choose, quoted
+from advisor.machine.nvidia import NO_DRIVER
 from advisor.machine.records import Adapter, DetectedGpu, Detection
 from advisor.machine.selftest.pythons import chosen_python, find_python
 from advisor.needs.amounts import Amount
 
 ENGINES = ("auto", "builtin", "torch", "cpu")
-_UNITS = {"s": 1, "sec": 1, "seconds": 1, "m": 60, "min": 60, "minutes": 60, "h": 3600, "hour": 3600, "hours": 3600}
+_SPELLINGS = {1: "s sec secs second seconds", 60: "m min mins minute minutes", 3600: "h hr hrs hour hours"}
+_UNITS = {word: seconds for seconds, words in _SPELLINGS.items() for word in words.split()}
 SECONDS = Amount("seconds", "Length in seconds", 1, 86_400, "30 or 20 min", _UNITS)
 _GET_VULKAN = (
     "On Linux it needs libvulkan1 and the maker's Vulkan driver, and in a container NVIDIA_DRIVER_CAPABILITIES=all."
@@ -38,6 +42,7 @@ class Plan:
     python: str | None = None
     sold_as: str | None = None
     missed: str | None = None
+    notes: tuple[str, ...] = ()
 
 
 def make_plan(order: Order, detection: Detection, names: GpuNames) -> Plan:
@@ -51,7 +56,7 @@ def make_plan(order: Order, detection: Detection, names: GpuNames) -> Plan:
             raise InputError("gpu", f"GPU {quoted(order.gpu)} does not go with the cpu engine, which tests no GPU.")
         return plan
     gpu = next(iter(likeliest_first(detection)), None) if order.gpu is None else _named(order.gpu, detection)
-    plan = replace(plan, gpu=gpu, named=order.gpu is not None)
+    plan = replace(plan, gpu=gpu, named=order.gpu is not None, notes=detection.problems)
     if engine == "torch" or order.python is not None:
         python = find_python() if order.python is None else chosen_python(order.python)
         if python is None:
@@ -65,7 +70,8 @@ def make_plan(order: Order, detection: Detection, names: GpuNames) -> Plan:
 
 
 def _without_gpu(plan: Plan, detection: Detection) -> Plan:
-    missed = next((gpu.error for gpu in detection.gpus if gpu.error), None)
+    broken = (problem for problem in detection.problems if not problem.startswith(NO_DRIVER))
+    missed = next(chain((gpu.error for gpu in detection.gpus if gpu.error), broken), None)
     if gpu := plan.gpu:
         how = "It cannot run on a MIG slice." if gpu.kind == "mig" else _GET_VULKAN
         missed = f"The built-in engine cannot reach your {gpu.label}. {how} A Python with PyTorch would also do."
@@ -81,7 +87,17 @@ def _without_gpu(plan: Plan, detection: Detection) -> Plan:
 def likeliest_first(detection: Detection) -> list[DetectedGpu]:
     """The GPUs that can be tested: cards before a processor's graphics, and then by memory."""
     working = [gpu for gpu in detection.gpus if not gpu.error]
-    return sorted(working, key=lambda gpu: (gpu.kind == "integrated", -(gpu.memory_gib or 0)))
+    mine = _allotted([gpu for gpu in detection.gpus if gpu.vendor == "NVIDIA"])
+    return sorted(working, key=lambda gpu: (gpu != mine, gpu.kind == "integrated", -(gpu.memory_gib or 0)))
+
+
+def _allotted(gpus: list[DetectedGpu]) -> DetectedGpu | None:
+    """On a shared server the others are other people's. CUDA's numbers are NVML's only among like cards."""
+    first = os.environ.get("CUDA_VISIBLE_DEVICES", "").split(",")[0].strip()
+    if first.isdecimal():
+        alike = len({gpu.name for gpu in gpus}) == 1
+        return gpus[int(first)] if alike and int(first) < len(gpus) else None
+    return next((gpu for gpu in gpus if first and (gpu.uuid or "").startswith(first)), None)
 
 
 def _named(typed: str, detection: Detection) -> DetectedGpu:

@@ -28,7 +28,7 @@ class Recorder:
         self._started_at = datetime.now().astimezone().isoformat(timespec="seconds")
         self._app_version = version("gpu-advisor")
         self.gpu, self.phase, self.done = plan.gpu, "idle", False
-        self.notes: list[str] = []
+        self.notes: list[str] = [r.plain(without_home(note)) for note in plan.notes]
         self.stopped: r.Stop | None = None
         self._device: Message = {}
         self._latest: dict[str, Any] = {}
@@ -81,7 +81,7 @@ class Recorder:
             software=self._device.get("software"),
             torch_build=self._latest.get("build"),
             sold_as=plan.sold_as,
-            missed=plan.missed or self._passed_over(),
+            missed=r.plain(without_home(plan.missed)) if plan.missed else self._passed_over(),
             stopped=self.stopped,
             notes=tuple(self.notes),
             trainings=tuple(self._trainings),

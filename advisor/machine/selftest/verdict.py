@@ -6,7 +6,9 @@ from typing import NamedTuple
 from advisor.catalog.load import Catalog
 from advisor.catalog.records import Gpu
 from advisor.machine.selftest import check_card, check_run, check_setting
-from advisor.machine.selftest.records import FAIL, NOT_CHECKED, PASS, WARN, Finding, Result
+from advisor.machine.selftest.expected import starved_runs
+from advisor.machine.selftest.records import FAIL, NOT_CHECKED, PASS, WARN, Finding, Result, Training
+from advisor.text import sentence
 
 CHECK_NAMES = {
     "identity": "Identity",
@@ -26,15 +28,17 @@ class Verdict(NamedTuple):
     checks: Mapping[str, Finding]
     status: str
     text: str
+    starved: Mapping[Training, float]
 
 
 def judge(result: Result, catalog: Catalog) -> Verdict:
     card = catalog.gpu_names.named(result.hardware.catalog_name)
+    starved = starved_runs(result, card, catalog)
     checks = {
         "identity": check_card.identity(result, card, catalog.gpu_names),
         "memory": check_card.memory(result),
         "arithmetic": check_card.arithmetic(result),
-        "speed": check_card.speed(result, card),
+        "speed": check_card.speed(result, card, starved),
         "throttling": check_setting.throttling(result, card),
         "pcie": check_setting.pcie(result, card),
         "other_programs": check_setting.other_programs(result),
@@ -42,7 +46,7 @@ def judge(result: Result, catalog: Catalog) -> Verdict:
     }
     statuses = {finding.status for finding in checks.values()}
     status = FAIL if FAIL in statuses else WARN if WARN in statuses else NOT_CHECKED if result.stopped else PASS
-    return Verdict(result, card, checks, status, _text(result, card, checks, status))
+    return Verdict(result, card, checks, status, _text(result, card, checks, status), starved)
 
 
 def _clauses(checks: Mapping[str, Finding], status: str) -> str:
@@ -56,7 +60,8 @@ def _text(result: Result, card: Gpu | None, checks: Mapping[str, Finding], statu
     name = f"this {card.short_name if card else result.device}" if is_gpu else "this CPU"
     if status == NOT_CHECKED:
         return "The test was cancelled. It had found no fault so far."
-    if result.stopped and all(f.status != FAIL for key, f in checks.items() if key != "run"):
+    card_failed = any(f.status == FAIL for key, f in checks.items() if key not in ("run", "pcie"))
+    if result.stopped and not card_failed:
         said = checks["run"].clause.removesuffix(".") or f"it was cancelled. Until then, {clauses}"
         return f"The test{f' of {name}' * is_gpu} could not finish: {said}."
     if not is_gpu:
@@ -64,15 +69,14 @@ def _text(result: Result, card: Gpu | None, checks: Mapping[str, Finding], statu
         lead = f"{what}: {'your GPU was not' if result.missed else 'no GPU was'} tested."
         if others := _clauses({key: f for key, f in checks.items() if key != "run"}, status):
             return f"{lead} Something is wrong: {others}."
-        return f"{lead} {checks['run'].detail if result.missed else 'The network trained, and its results are right.'}"
-    name = name[0].upper() + name[1:]
-    if status == FAIL:
-        sound = all(f.status != FAIL for key, f in checks.items() if key != "pcie")
-        return f"{name} {'works, but is badly connected' if sound else 'failed'}: {clauses}."
-    if status == WARN:
-        return f"{name} works, but {clauses}."
+        run = checks["run"]
+        return f"{lead} {run.detail if run.clause else 'The network trained, and its results are right.'}"
     unchecked = [key for key, finding in checks.items() if finding.status == NOT_CHECKED]
-    if not unchecked:
-        return f"{name} is healthy: it passed every check."
+    if status == PASS and not unchecked:
+        return sentence(f"{name} is healthy: it passed every check")
+    if card_failed:
+        return sentence(f"{name} failed: {clauses}")
+    found = {FAIL: f"works, but is badly connected: {clauses}", WARN: f"works, but {clauses}"}
     listed = ", ".join(CHECK_NAMES[key] if key == "pcie" else CHECK_NAMES[key].lower() for key in unchecked)
-    return f"{name} passed the checks that could be made. Not checked: {listed}."
+    rest = f" Not checked: {listed}." * bool(listed)
+    return sentence(f"{name} {found.get(status, 'passed the checks that could be made')}") + rest
