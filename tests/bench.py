@@ -28,7 +28,7 @@ def healthy_run(peak_tflops=11.9, bandwidth_gb_s=305, wrong_words=0):
         ("phase", {"name": "rates", "share": 0.25}),
         ("rates", {"fp32_peak_tflops": peak_tflops}),
         ("rates", {"bandwidth_gb_s": bandwidth_gb_s}),
-        ("sleep", 0.4),
+        ("sleep", 0.8),
         ("phase", {"name": "memory", "share": 0.25}),
         ("memory", {"tested_gib": 10.6, "passes": 4, "wrong": wrong_words}),
         ("done",),

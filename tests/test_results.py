@@ -157,7 +157,7 @@ def test_a_capped_card_is_to_be_mended_before_it_is_replaced():
     usual = kept(ask(**question)).speed.value
     results.keep(capped_p40())
     advice = ask(**question, min_speed=0.9 * usual)
-    assert "Too slow" in reasons(advice, "Tesla P40", "keep")
+    assert "Too slow" in reasons(advice, "Tesla P40", "keep") and advice.verdict.startswith("First try to mend")
     assert "70 W" in " ".join(advice.reasons) and "before you pay" in " ".join(advice.reasons)
 
 

@@ -96,7 +96,7 @@ def test_a_card_that_is_already_too_hot_gets_no_load(bench, cli):
 
 
 def test_sensors_that_crash_do_not_end_the_test(bench, cli):
-    bench(actions=[("answer", "1.Busy", "!crash"), *healthy_run()])
+    bench(actions=[("answer", "1.Busy", "!crash"), ("sleep", 0.6), *healthy_run()])
     result = cli("selftest", "--json").json
     assert result["stopped"] is None and "sensors stopped" in result["notes"][0]
     assert statuses(result, "not_checked").keys() >= {"throttling"}

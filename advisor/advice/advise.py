@@ -9,7 +9,7 @@ from advisor.advice.notes import request_notes
 from advisor.advice.ranking import Ranking, rank
 from advisor.advice.records import Advice, BreakEven
 from advisor.advice.request import Request
-from advisor.advice.selftest_remarks import selftest_remarks
+from advisor.advice.selftest_remarks import mend_first, selftest_remarks
 from advisor.catalog.load import Catalog
 from advisor.estimate.memory import estimate_memory
 
@@ -30,7 +30,7 @@ def advise(catalog: Catalog, request: Request, today: date, about_machine: Seque
         reasons += remedies.when_nothing_fits(catalog, request)
     return Advice(
         request=request,
-        verdict=verdict.verdict(request, ranking),
+        verdict=mend_first(catalog, request, verdict.verdict(request, ranking)),
         reasons=tuple(reasons),
         memory=estimate_memory(request.setting.workload),
         picks=ranking.picks,

@@ -9,13 +9,36 @@ from advisor.advice.request import Request
 from advisor.catalog.load import Catalog
 
 
+def _would_do_untested(catalog: Catalog, request: Request) -> bool:
+    """Whether the self-test is all that stands against keeping the GPU."""
+    setting, owned = request.setting, request.setting.owned
+    if owned is None or owned.tested is None or could_keep(catalog, request):
+        return False
+    return could_keep(catalog, replace(request, setting=replace(setting, owned=replace(owned, tested=None))))
+
+
+def mend_first(catalog: Catalog, request: Request, verdict: str) -> str:
+    """A setting or a dusty fan must not send anyone shopping."""
+    owned = request.setting.owned
+    if (
+        owned
+        and owned.tested
+        and owned.tested.is_slow
+        and not owned.tested.fault
+        and _would_do_untested(catalog, request)
+    ):
+        lead = f"First try to mend your {owned.gpu.short_name}, which would do at its usual speed."
+        return f"{lead} Failing that, {verdict[0].lower()}{verdict[1:]}"
+    return verdict
+
+
 def selftest_remarks(catalog: Catalog, request: Request) -> Iterator[str]:
     setting, owned = request.setting, request.setting.owned
     if owned is None or (tested := owned.tested) is None:
         return
-    untested = replace(request, setting=replace(setting, owned=replace(owned, tested=None)))
+    would_do = _would_do_untested(catalog, request)
     if tested.fault:
-        if could_keep(catalog, untested):
+        if would_do:
             yield "A sound one would do. If yours is overclocked, undo that and test it again before you pay."
         if owned.count > 1:
             yield "To compare keeping only the others, name them and use no self-test."
@@ -31,7 +54,7 @@ def selftest_remarks(catalog: Catalog, request: Request) -> Iterator[str]:
         text = f"By its self-test of {tested.day}, {yours} is counted at {share:.0%} of the catalog's speed."
     else:
         text = f"The catalog's speed stands for {yours} after its self-test of {tested.day}."
-    mend = "At the catalog's speed it would do, so look into that before you pay."
-    mendable = not could_keep(catalog, request) and could_keep(catalog, untested)
-    troubled = tested.troubles or tested.is_slow
-    yield " ".join([text, *[tested.verdict] * bool(troubled), *[*tested.troubles, mend] * mendable])
+    if would_do:  # it is excluded, so its warnings are shown nowhere else
+        yield " ".join([text, *tested.troubles, "Look into that before you pay."])
+    else:
+        yield f"{text} {tested.verdict}" if tested.troubles or tested.is_slow else text
