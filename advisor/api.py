@@ -77,7 +77,7 @@ def speed(needs: Needs, gpu: str, count: int | str = 1, *, prompt: bool = False)
     if prompt and not work.generates_text:
         return None
     card, number = catalog.gpu_names.find(gpu, "gpu"), int(GPU_COUNT.parse(count))
-    if number > 1 and not (card.is_card or card.is_module):
+    if number > 1 and card.is_built_in:
         raise InputError("count", f"Number of GPUs {quoted(count)} is not accepted: a computer has one {card.name}.")
     split = number > 1 and can_split(work) and estimate_memory(work).total_gib > card.memory_gib
     return estimate_speed(catalog.speed_fits, work, card, number, split=split, prompt=prompt)

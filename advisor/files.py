@@ -28,6 +28,15 @@ def read_text_file(path: Path, field: str, label: str) -> str:
     raise InputError(field, f"{label} {quoted(path)} is not text. Save it as UTF-8.")
 
 
+def check_format(found: object, known: int, path: Path, field: str, label: str) -> None:
+    if str(found).removesuffix(".0") != str(known):
+        raise InputError(
+            field,
+            f"{label} {quoted(path)} has format {quoted(found)}. This version of GPU Advisor reads "
+            f"format {known}; a higher one needs a newer version.",
+        )
+
+
 def write_whole(path: Path, text: str) -> None:
     """All of it, or on an OSError none: the file that was there stays as it was."""
     if path.exists() and not path.is_file():  # a pipe or a device is written to, not replaced

@@ -98,7 +98,7 @@ def _draw_w(setting: Setting, gpu: Gpu, count: int) -> float:
     cards_w = boards * (gpu.board_power_w or assume.unknown_gpu_w) * assume.gpu_load_percent / 100
     if setting.datacenter:
         return (cards_w + assume.server_w) * assume.pue
-    return cards_w + assume.host_w * (1 if gpu.is_card or gpu.is_module else _BUILT_IN_HOST_SHARE)
+    return cards_w + assume.host_w * (_BUILT_IN_HOST_SHARE if gpu.is_built_in else 1)
 
 
 def needed_psu_w(gpu: Gpu, count: int) -> float:

@@ -139,7 +139,7 @@ def find_owned(catalog: Catalog, typed: str | None) -> Owned | None:
     several = re.fullmatch(r"([1-9]|1[0-6]) ?[x×] ?(.+)", typed, re.IGNORECASE)
     count, name = (int(several[1]), several[2]) if several else (1, typed)
     gpu = catalog.gpu_names.find(name, "own")
-    if count > 1 and not (gpu.is_card or gpu.is_module):
+    if count > 1 and gpu.is_built_in:
         message = f"GPU {quoted(typed)} would be separate computers, which do not pool their memory. Name one."
         raise InputError("own", message)
     memory_gib = split_name(name).memory_gib if gpu.unified_memory else gpu.memory_gib

@@ -63,7 +63,12 @@ class Gpu(NamedTuple):
     @property
     def is_built_in(self) -> bool:
         """Part of a laptop or a one-chip computer, whose maker sets its power."""
-        return self.segment == "laptop" or bool(self.unified_memory)
+        return not (self.is_card or self.is_module)
+
+    @property
+    def shader_tflops(self) -> float | None:
+        """The FP32 rate, or for an Apple chip that lists none, its FP16 rate."""
+        return self.fp32_tflops or (self.fp16_tflops if self.vendor == "Apple" else None)
 
     @property
     def is_module(self) -> bool:

@@ -1,7 +1,5 @@
 """The commands."""
 
-import json
-from collections.abc import Iterable
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -13,18 +11,11 @@ from advisor.advice.notes import workload_notes
 from advisor.advice.why_not import why_not
 from advisor.catalog.load import bundled_catalog
 from advisor.cli import flags, screens
+from advisor.cli.layout import print_json, print_lines
 from advisor.cli.selftest import selftest
 from advisor.needs.model import Needs
 from advisor.needs.plan import override, read_plan
 from advisor.report import as_json as js
-
-
-def _print_json(body: js.Json) -> None:
-    click.echo(json.dumps({"format": js.FORMAT, **body}, allow_nan=False))
-
-
-def _print(lines: Iterable[str]) -> None:
-    click.echo("\n".join(lines))
 
 
 @click.group(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
@@ -51,9 +42,9 @@ def recommend(plan: Path | None, as_json: bool, rival: str | None, everything: b
     explained = why_not(advice, rival_name) if rival_name else []
     if as_json:
         extra = {"why_not": [{"option": option, "reason": why} for option, why in explained]} if rival else {}
-        _print_json(js.advice_json(advice) | extra)
+        print_json(js.advice_json(advice) | extra)
     else:
-        _print(screens.advice(advice, explained, everything))
+        print_lines(screens.advice(advice, explained, everything))
 
 
 @cli.command()
@@ -64,9 +55,9 @@ def memory(as_json: bool, **values: Any) -> None:
     workload, need, sources = api.workload(needs), api.memory(needs), bundled_catalog().sources
     notes = list(workload_notes(workload))
     if as_json:
-        _print_json({**js.memory_json(need, sources), "workload": js.workload_json(workload), "notes": notes})
+        print_json({**js.memory_json(need, sources), "workload": js.workload_json(workload), "notes": notes})
     else:
-        _print(screens.memory(workload, need, notes, sources))
+        print_lines(screens.memory(workload, need, notes, sources))
 
 
 @cli.command()
@@ -84,9 +75,9 @@ def speed(gpu: str, count: str, as_json: bool, **values: Any) -> None:
     notes = [*filter(None, [api.memory_shortage(needs, gpu, count)]), *workload_notes(workload)]
     if as_json:
         estimates = {key: js.estimate_json(estimate, catalog.sources) for key, estimate in speeds.items()}
-        _print_json({"gpu": name, **estimates, "workload": js.workload_json(workload), "notes": notes})
+        print_json({"gpu": name, **estimates, "workload": js.workload_json(workload), "notes": notes})
     else:
-        _print(screens.speed(f"{count} × {name}, {workload.describe()}", speeds, notes, catalog.sources))
+        print_lines(screens.speed(f"{count} × {name}, {workload.describe()}", speeds, notes, catalog.sources))
 
 
 @cli.command()
@@ -96,9 +87,9 @@ def breakeven(as_json: bool, **values: Any) -> None:
     given = flags.answers(values)
     result = api.breakeven(**given)
     if as_json:
-        _print_json(asdict(result))
+        print_json(asdict(result))
     else:
-        _print(screens.breakeven(result, given))
+        print_lines(screens.breakeven(result, given))
 
 
 @cli.command()
@@ -109,9 +100,9 @@ def detect(as_json: bool) -> None:
 
     found = api.detect()
     if as_json:
-        _print_json(detection_json(found))
+        print_json(detection_json(found))
     else:
-        _print(screens.detection(found))
+        print_lines(screens.detection(found))
 
 
 cli.add_command(selftest)

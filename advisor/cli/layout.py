@@ -1,10 +1,21 @@
-"""Text laid out for a terminal."""
+"""How the commands print: JSON, or text laid out for a terminal."""
 
+import json
 import shutil
 import textwrap
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 import click
+
+from advisor.report.as_json import FORMAT, Json
+
+
+def print_json(body: Json) -> None:
+    click.echo(json.dumps({"format": FORMAT, **body}, allow_nan=False))
+
+
+def print_lines(lines: Iterable[str]) -> None:
+    click.echo("\n".join(lines))
 
 
 def wrap(text: str, lead: str = "") -> str:

@@ -1,6 +1,5 @@
 """The `selftest` command. Its imports wait until it is run, so that the other commands start quickly."""
 
-import json
 import signal
 import sys
 from collections.abc import Iterator
@@ -14,6 +13,7 @@ import click
 from advisor import api
 from advisor.catalog.load import bundled_catalog
 from advisor.cli import flags
+from advisor.cli.layout import print_json, print_lines
 from advisor.errors import InputError, quoted
 
 if TYPE_CHECKING:
@@ -46,20 +46,24 @@ def selftest(save: str | None, opened: str | None, listing: bool, as_json: bool,
     _refuse_clash({**given, **unused, "open": opened is not None, "list": listing})
     if listing:
         kept = selftests.kept()
-        text = "\n".join(selftest_screens.kept(kept))
-        click.echo(json.dumps(selftest_screens.kept_json(kept)) if as_json else text)
+        if as_json:
+            print_json(selftest_screens.kept_json(kept))
+        else:
+            print_lines(selftest_screens.kept(kept))
         return
     if save is not None:
         _check_target(save)
     verdict = _run(given) if opened is None else selftests.open_file(Path(opened), given.get("sold_as"))
-    text = "\n".join(selftest_screens.verdict(verdict, bundled_catalog()))
     try:  # first, as the terminal may have gone
         if save is not None:
             results.save(verdict, Path(save))
     except OSError as error:
         raise click.ClickException(f"{quoted(save)} could not be written: {error.strerror}.") from None
     finally:
-        click.echo(json.dumps(results.as_json(verdict), allow_nan=False) if as_json else text)
+        if as_json:
+            print_json(results.as_json(verdict))
+        else:
+            print_lines(selftest_screens.verdict(verdict, bundled_catalog()))
     if opened is None and verdict.result.stopped and verdict.result.stopped.cause in _NO_ANSWER:
         sys.exit(1)
 

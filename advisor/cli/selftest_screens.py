@@ -10,7 +10,7 @@ from advisor.cli.layout import section, table, wrap
 from advisor.errors import InputError
 from advisor.machine.selftest.verdict import CHECK_NAMES, Verdict
 from advisor.report import selftest as wording
-from advisor.report.as_json import FORMAT, Json
+from advisor.report.as_json import Json
 from advisor.text import figure
 
 Kept = Sequence[tuple[Path, Verdict | InputError]]
@@ -51,4 +51,4 @@ def kept_json(kept: Kept) -> Json:
         for path, found in kept
         if isinstance(found, Verdict)
     ]
-    return {"format": FORMAT, "results": rows, "problems": [e.message for _, e in kept if isinstance(e, InputError)]}
+    return {"results": rows, "problems": [e.message for _, e in kept if isinstance(e, InputError)]}

@@ -64,7 +64,7 @@ def demand(workload: Workload, gpu: Gpu, count: int, *, split: bool, prompt: boo
 
 
 def _device(workload: Workload, gpu: Gpu, prompt: bool) -> _Device | None:
-    vector = gpu.fp32_tflops or (gpu.fp16_tflops if gpu.vendor == "Apple" else None)
+    vector = gpu.shader_tflops
     if not vector or not gpu.bandwidth_gb_s:
         return None
     precision = workload.precision

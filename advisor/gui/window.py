@@ -1,6 +1,7 @@
 """The main window: a sidebar of steps beside the wizard, the advice or the self-test."""
 
 from collections.abc import Callable
+from functools import partial
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -66,10 +67,11 @@ class MainWindow(QMainWindow):
         self.steps = [button(name, "step", checkable=True) for name in (*names, "→  Advice")]
         self._steps = QButtonGroup(self)
         for index, step in enumerate(self.steps):
-            self._steps.addButton(step, index)
-        self._steps.idClicked.connect(self._go_to_step)
+            self._steps.addButton(step)
+            step.clicked.connect(partial(self.wizard.go_to, index))
         self.selftest_step = button("Self-test", "step", checkable=True)
         self._steps.addButton(self.selftest_step)
+        self.selftest_step.clicked.connect(self._show_selftest)
         self.theme_switch = button("Light or dark", "link")
         self.theme_switch.clicked.connect(self._switch_theme)
         dated = label(f"Prices of {month_name(self._catalog.prices_on)}", "small")
@@ -109,10 +111,7 @@ class MainWindow(QMainWindow):
         if self.selftest:
             self.selftest.show_detection(detection)
 
-    def _go_to_step(self, index: int) -> None:
-        if index >= 0:
-            self.wizard.go_to(index)
-            return
+    def _show_selftest(self) -> None:
         if self.selftest is None:
             from advisor.gui.selftest.page import SelfTestPage
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from advisor.catalog.gpu_names import GpuNames
+from advisor.catalog.records import Gpu
 from advisor.machine.records import DetectedGpu, Detection
 from advisor.text import figure
 
@@ -21,11 +22,18 @@ def owned_gpu(detection: Detection, names: GpuNames, needed_gib: float | None = 
     largest = max(known, key=lambda gpu: gpu.memory_gib or 0)
     card = names.find(str(largest.catalog_name), "own")
     if card.unified_memory:
-        return f"{card.name} {min(largest.memory_gib or 0, card.memory_gib):.0f}GB", remarks
+        return own_name(card, largest.memory_gib or 0), remarks
     count = sum(gpu.catalog_name == card.name for gpu in known)
     if count < len(known):
         remarks.append(f"Of your GPUs, only the {card.short_name} is compared, as it has the most memory.")
     return (card.name if count == 1 else f"{min(count, 16)}x {card.name}"), remarks
+
+
+def own_name(card: Gpu, memory_gib: float | None) -> str:
+    """One GPU as `own` takes it, which for shared memory includes the computer's."""
+    if card.unified_memory and memory_gib is not None:
+        return f"{card.name} {min(memory_gib, card.memory_gib):.0f}GB"
+    return card.name
 
 
 def _remarks(gpu: DetectedGpu, needed_gib: float | None) -> Iterator[str]:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from advisor.errors import InputError, quoted
-from advisor.files import read_text_file
+from advisor.files import check_format, read_text_file
 from advisor.needs.model import USAGE_KEYS
 
 PLAN_FORMAT = 1
@@ -27,13 +27,7 @@ def read_plan(path: Path) -> dict[str, Any]:
     answers = {key.lower().replace("-", "_"): value for key, value in table.items()}
     if len(answers) < len(table):
         raise InputError("plan", f"Plan file {quoted(path)} gives one key twice, in two spellings.")
-    version = answers.pop("format", PLAN_FORMAT)
-    if str(version).removesuffix(".0") != str(PLAN_FORMAT):
-        raise InputError(
-            "plan",
-            f"Plan file {quoted(path)} has format {quoted(version)}. This version of GPU Advisor reads "
-            f"format {PLAN_FORMAT}; a higher one needs a newer version.",
-        )
+    check_format(answers.pop("format", PLAN_FORMAT), PLAN_FORMAT, path, "plan", "Plan file")
     if not answers:
         raise InputError("plan", f"Plan file {quoted(path)} is empty. Give keys such as budget = 1500.")
     model = answers.get("model")

@@ -1,7 +1,7 @@
 """A self-test as text and as chart data, so that the window and the terminal say the same."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from advisor.catalog.load import Catalog
@@ -99,7 +99,7 @@ def _of_training(verdict: Verdict, catalog: Catalog) -> Iterator[Comparison]:
         basis = f"the others are modelled for PyTorch at batch {work.batch}"
         basis += f" and {work.context} tokens" if work.context else ""
         values = {gpu: speed.value for gpu, speed in speeds.items() if speed}
-        yield _compare(verdict, catalog, title, basis, run.samples_per_second, values.get)
+        yield _compare(verdict, catalog, title, basis, run.samples_per_second, values)
 
 
 def _of_rates(verdict: Verdict, catalog: Catalog) -> Iterator[Comparison]:
@@ -109,13 +109,13 @@ def _of_rates(verdict: Verdict, catalog: Catalog) -> Iterator[Comparison]:
             basis = f"a healthy card is taken to reach {rate.healthy_share:.0%} of its datasheet"
             basis += "" if rate is expected.COPY else ", or less for Intel and for AMD since RDNA 3"
             values = {gpu: expected.healthy(gpu, rate) for gpu in catalog.gpus.values()}
-            yield _compare(verdict, catalog, title, basis, value, values.get)
+            yield _compare(verdict, catalog, title, basis, value, values)
 
 
 def _compare(
-    verdict: Verdict, catalog: Catalog, title: str, basis: str, value: float, of: Callable[[Gpu], float | None]
+    verdict: Verdict, catalog: Catalog, title: str, basis: str, value: float, values: Mapping[Gpu, float | None]
 ) -> Comparison:
-    others = {gpu: theirs for gpu in catalog.gpus.values() if (theirs := of(gpu))}
+    others = {gpu: theirs for gpu, theirs in values.items() if theirs}
     bars = [Bar("This GPU" if verdict.result.hardware.is_gpu else "This CPU", value, "tested")]
     if verdict.card in others:
         bars.append(Bar(f"Usual {verdict.card.short_name}", others.pop(verdict.card), "same"))

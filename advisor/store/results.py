@@ -10,7 +10,7 @@ from typing import Any
 import msgspec
 
 from advisor.errors import InputError, quoted
-from advisor.files import read_text_file, write_whole
+from advisor.files import check_format, read_text_file, write_whole
 from advisor.machine.selftest.records import FORMAT, Result, plain
 from advisor.machine.selftest.verdict import Verdict
 from advisor.store.home import kept_paths, results_folder
@@ -78,11 +78,7 @@ def _parse(text: str, path: Path) -> Result:
         raise refusal(f"is not whole JSON ({error}). Save it again with selftest --save") from None
     if not (isinstance(body, dict) and {"format", "engine"} <= body.keys()):
         raise refusal("is not a self-test's result. Make one with selftest --save")
-    if str(body["format"]).removesuffix(".0") != str(FORMAT):
-        raise refusal(
-            f"has format {quoted(body['format'])}. This version of GPU Advisor reads format {FORMAT}; "
-            "a higher one needs a newer version"
-        )
+    check_format(body["format"], FORMAT, path, "selftest", _LABEL)
     try:
         return msgspec.convert(body, Result, strict=False)  # other tools write 4 as 4.0
     except msgspec.ValidationError as error:

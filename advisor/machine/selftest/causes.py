@@ -24,13 +24,8 @@ class Cause(NamedTuple):
     slows_memory_alone: bool = False
 
 
-def busy_before_percent(result: Result) -> float | None:
-    """The least, since a desktop is busy now and then and a job all the time."""
-    return min(result.sensed("busy_percent", "idle"), default=None)
-
-
 def sharing(result: Result) -> Cause | None:
-    if (busy := busy_before_percent(result) or 0) < BUSY_PERCENT:
+    if (busy := result.at_rest("busy_percent") or 0) < BUSY_PERCENT:
         return None
     return Cause(f"another program was keeping it {busy:.0f}% busy", "Close that program and test again.", 0, True)
 
@@ -132,10 +127,10 @@ def doubt(result: Result, card: Gpu) -> str | None:
         return "The computer's maker sets this chip's power, so it may be as built. Test it on mains power."
     if (fade_share(result) or 0) > FADE_SHARE:
         return "It slowed during the test, so another program may have started. Test again."
-    if min(result.sensed("used_gib", "idle"), default=0) > card.memory_gib / 2:
+    if (result.at_rest("used_gib") or 0) > card.memory_gib / 2:
         return "Other programs held most of its memory, which can slow the test. Close them and test again."
     clocks = result.hardware.top_memory_clock_mhz and result.sensed("memory_clock_mhz", "rates")
-    if not clocks or busy_before_percent(result) is None:
+    if not clocks or result.at_rest("busy_percent") is None:
         return f"It has too few sensors to say why. {try_the_other(result)}"
     return None
 

@@ -26,11 +26,12 @@ def throttling(result: Result, card: Gpu | None) -> Finding:
     if found := list(causes.throttles(result, card)):
         detail = " ".join(f"{sentence(cause.clause)} {cause.remedy}" for cause in found)
         return Finding(WARN, detail, " and ".join(cause.clause for cause in found))
-    if (fade := causes.fade_share(result) or 0) > causes.FADE_SHARE:
+    fade = causes.fade_share(result)
+    if fade and fade > causes.FADE_SHARE:
         detail = f"Training slowed by {fade:.0%} as it went on. Heat is the usual cause, or a program that started."
         return Finding(WARN, detail, f"it slowed by {fade:.0%} during the test")
     if hottest_c is None or not result.sensed("temperature_c", *LOADED):
-        steady = " Its speed held steady." * (causes.fade_share(result) is not None)
+        steady = " Its speed held steady." * (fade is not None)
         return Finding(NOT_CHECKED, f"Its temperature could not be read.{steady}")
     power_w = max(result.sensed("power_w"), default=None)
     drew = f" It drew up to {power_w:.0f} W." if power_w else ""
@@ -83,11 +84,11 @@ def other_programs(result: Result) -> Finding:
         return Finding(NOT_CHECKED, "It is a share of a card, whose other users cannot be seen.")
     if cause := causes.sharing(result):
         return Finding(WARN, f"Before the test, {cause.clause}. {cause.remedy}", cause.clause)
-    used_gib = min(result.sensed("used_gib", "idle"), default=None)
+    used_gib = result.at_rest("used_gib")
     if used_gib and used_gib > _DESKTOP_GIB and result.hardware.kind != "integrated":
         clause = f"other programs held {figure(used_gib)} GiB of its memory"
         return Finding(WARN, f"{sentence(clause)} That part was not tested: close them and test again.", clause)
-    if causes.busy_before_percent(result) is None:
+    if result.at_rest("busy_percent") is None:
         return Finding(NOT_CHECKED, "Its driver does not say how busy it is.")
     in_use = f", with {figure(used_gib, 2)} GiB in use" if used_gib else ""
     return Finding(PASS, f"It was at rest before the test{in_use}.")

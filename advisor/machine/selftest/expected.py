@@ -58,7 +58,7 @@ def comparable_rates(engine: str) -> tuple[Rate, Rate]:
 def healthy(card: Gpu, rate: Rate) -> float | None:
     if rate is COPY:
         return card.bandwidth_gb_s and card.bandwidth_gb_s * rate.healthy_share
-    listed = card.fp32_tflops or (card.fp16_tflops if card.vendor == "Apple" else None)
+    listed = card.shader_tflops
     return listed and listed * rate.healthy_share * _FP32_IN_REACH.get(card.architecture, 1)
 
 

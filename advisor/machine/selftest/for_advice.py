@@ -1,6 +1,7 @@
 """What a self-test's verdict means for keeping that GPU."""
 
 from advisor.estimate.tested import Tested, TorchRun
+from advisor.machine.ownership import own_name
 from advisor.machine.selftest import causes
 from advisor.machine.selftest.expected import COPY, showings
 from advisor.machine.selftest.records import FAIL, PASS, WARN
@@ -54,8 +55,5 @@ def as_tested(verdict: Verdict) -> Tested:
 
 
 def as_own(verdict: Verdict) -> str:
-    """Its GPU, as `own` takes it."""
-    card, memory_gib = verdict.card, verdict.result.hardware.memory_gib
-    assert card
-    shared = f" {min(memory_gib, card.memory_gib):.0f}GB" if card.unified_memory and memory_gib else ""
-    return card.name + shared
+    assert verdict.card
+    return own_name(verdict.card, verdict.result.hardware.memory_gib)

@@ -140,6 +140,10 @@ class Result(Struct, frozen=True, kw_only=True):
         values = (getattr(r, name) for r in self.readings if not phases or r.phase in phases)
         return [value for value in values if value is not None]
 
+    def at_rest(self, name: str) -> float | None:
+        """The least before the test, since a desktop is busy now and then and a job all the time."""
+        return min(self.sensed(name, "idle"), default=None)
+
 
 LOADED = ("train", "rates")
 PASS, WARN, FAIL, NOT_CHECKED = "pass", "warn", "fail", "not_checked"

@@ -57,7 +57,7 @@ def _clauses(checks: Mapping[str, Finding], status: str) -> str:
 
 def _text(result: Result, card: Gpu | None, checks: Mapping[str, Finding], status: str) -> str:
     is_gpu, clauses = result.hardware.is_gpu, _clauses(checks, status)
-    name = f"this {card.short_name if card else result.device}" if is_gpu else "this CPU"
+    name = f"this {card.short_name if card else result.device}"
     if status == NOT_CHECKED:
         return "The test was cancelled. It had found no fault so far."
     card_failed = any(f.status == FAIL for key, f in checks.items() if key not in ("run", "pcie"))
