@@ -30,6 +30,10 @@ class CannotStore(Exception):
     """The user's own database cannot be used. The message says why, and what became of the file."""
 
 
+class CannotWrite(Exception):
+    """A file that the user asked for has not been written. The message says why."""
+
+
 def quoted(value: object) -> str:
     """The user's value, safe to print and short enough to read."""
     text = "".join(c if c.isprintable() else " " for c in str(value))

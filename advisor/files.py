@@ -2,10 +2,11 @@
 
 import codecs
 import os
+from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 
-from advisor.errors import InputError, quoted
+from advisor.errors import CannotWrite, InputError, quoted
 
 MAX_FILE_BYTES = 2**20
 
@@ -58,18 +59,49 @@ def check_format(found: object, known: int, path: Path, field: str, label: str) 
         )
 
 
-def write_whole(path: Path, text: str) -> None:
+def check_target(path: Path, field: str, example: str) -> None:
+    """Before the work, and not after it."""
+    try:
+        fault = "is a folder" if path.is_dir() else None if path.parent.is_dir() else "is in no folder that exists"
+    except (OSError, ValueError) as error:
+        fault = f"cannot be used ({getattr(error, 'strerror', None) or error})"
+    if fault:
+        raise InputError(field, f"File {quoted(path)} {fault}. Give a name such as {example}.")
+
+
+def same_file(first: Path, second: Path) -> bool:
+    try:
+        return first.samefile(second)
+    except (OSError, ValueError):
+        return False
+
+
+def save_file(path: Path, content: str | bytes) -> None:
+    """For a file that the user named. Raises CannotWrite."""
+    try:
+        write_whole(path, content)
+    except OSError as error:
+        kept = " The file that was there is unchanged." * os.path.isfile(path)  # noqa: PTH113 (it never raises)
+        raise CannotWrite(f"{quoted(path)} could not be written: {error.strerror}.{kept}") from None
+
+
+def write_whole(path: Path, content: str | bytes) -> None:
     """All of it, or on an OSError none: the file that was there stays as it was."""
+    data = content.encode(errors="replace") if isinstance(content, str) else content
     if path.exists() and not path.is_file():  # a pipe or a device is written to, not replaced
-        path.write_text(text, encoding="utf-8")
+        path.write_bytes(data)
         return
-    path = path.resolve()
+    path, mode = path.resolve(), None
     if path.exists():
         path.open("ab").close()  # replacing would pay no heed to a read-only file
+        mode = path.stat().st_mode
     draft = path.with_name(f".{os.urandom(6).hex()}.draft")
     try:
-        with draft.open("x", encoding="utf-8") as file:
-            file.write(text)
+        with draft.open("xb") as file:
+            if mode is not None:
+                with suppress(OSError):  # a private file stays private, where the disk has modes
+                    draft.chmod(mode)
+            file.write(data)
             file.flush()
             os.fsync(file.fileno())
         draft.replace(path)

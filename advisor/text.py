@@ -1,6 +1,7 @@
 """Figures as people read them."""
 
 import math
+import re
 from collections.abc import Sequence
 from functools import cache
 
@@ -60,6 +61,10 @@ def month_name(iso_date: str) -> str:
     return f"{_MONTHS.split()[int(iso_date[5:7]) - 1]} {iso_date[:4]}" if len(iso_date) > 4 else iso_date
 
 
+def day_name(iso_date: str) -> str:
+    return f"{int(iso_date[8:10])} {month_name(iso_date)}"
+
+
 def listed(words: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
 
@@ -81,3 +86,8 @@ def pcie_link(generation: int | None, lanes: int | None) -> str:
 def one_line(text: str, most: int = 200) -> str:
     """The user's words, without what would move a terminal's cursor."""
     return " ".join("".join(c if c.isprintable() or c in _JOINERS else " " for c in text[:most]).split())
+
+
+def paragraphs(text: str) -> list[str]:
+    """The same for longer text, where only an empty line starts a new one."""
+    return list(filter(None, (one_line(part, len(part)) for part in re.split(r"\n\s*\n", text))))

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import advisor
-from advisor.errors import InputError
+from advisor.errors import CannotWrite, InputError
 from advisor.machine.selftest.records import Arithmetic, MemoryTest, Stop
 from advisor.machine.selftest.verdict import judge
 from advisor.report import selftest as wording
@@ -103,7 +103,7 @@ def test_a_failed_write_leaves_the_old_file(tmp_path, monkeypatch):
 
     (tmp_path / "x.json").write_text("old")
     monkeypatch.setattr("os.fsync", full_disk)
-    with pytest.raises(OSError):
+    with pytest.raises(CannotWrite, match="No space left on device"):
         results.save(judged(), tmp_path / "x.json")
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
 

@@ -43,7 +43,7 @@ def find_model(catalog: Catalog, name: str) -> Model:
         if not 1e7 <= parameters <= 1e13:
             raise InputError("model", f"Model size {quoted(name)} is not accepted: give one from 10M to 10T.")
         return model_of_size(catalog, parameters)
-    if path := _config_path(name):
+    if path := config_path(name):
         return read_config(path)
     model_id = hub_id(name)
     if model_id and (path := local_config(model_id)):
@@ -66,7 +66,7 @@ def _hint(typed: str, names: Mapping[str, str]) -> str:
     return f"{did_you_mean(typed[: size.end()], same)} You can give its size, {size[1]}B."
 
 
-def _config_path(name: str) -> Path | None:
+def config_path(name: str) -> Path | None:
     try:
         path = Path(name).expanduser()
         if (path / "config.json").is_file():

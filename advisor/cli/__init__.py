@@ -6,7 +6,7 @@ import sys
 import click
 
 from advisor.cli.commands import cli
-from advisor.errors import CannotFetch, CannotStore, CannotTest, InputError
+from advisor.errors import CannotFetch, CannotStore, CannotTest, CannotWrite, InputError
 
 
 def main() -> None:
@@ -16,7 +16,7 @@ def main() -> None:
             stream.reconfigure(errors="replace")  # not every terminal has € and ×
     try:
         cli(prog_name="gpu-advisor")
-    except (InputError, CannotFetch, CannotStore, CannotTest) as error:
+    except (InputError, CannotFetch, CannotStore, CannotTest, CannotWrite) as error:
         click.echo(f"Error: {error}", err=True)
         sys.exit(2 if isinstance(error, InputError) else 1)
     except Exception as error:

@@ -1,6 +1,7 @@
 """The flags. All are read as text: `Needs` parses them, so that every way in gives the same messages."""
 
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import Any, TypeVar
 
 import click
@@ -29,6 +30,7 @@ def switch(name: str, help_text: str) -> Decorator:
     return click.option(name, is_flag=True, default=None, help=help_text)
 
 
+PATH = click.Path(path_type=Path, readable=False)  # our own checks have the clearer messages
 JSON = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 EXPLAIN = click.option("--explain", is_flag=True, help="Also print the inputs and measurements behind the figures.")
 DOWNLOAD = click.option("--download", is_flag=True, help="Fetch the model's config.json from Hugging Face.")
@@ -98,6 +100,11 @@ SITUATION = (
     switch("--allow-community", "Rentals on other people's machines may be picks."),
     text("--allow", "KIND", f"Let these be picks: {', '.join(ALLOWANCES)}.", multiple=True),
     text("--assume", "NAME=VALUE", "Change an assumption; the assumptions command lists them.", multiple=True),
+)
+
+WORDS = (
+    text("--title", "TEXT", "A name for the plan and its reports."),
+    text("--about", "TEXT", "A note for whoever reads them."),
 )
 
 BREAKEVEN = (

@@ -3,7 +3,8 @@
 import signal
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from threading import Event
 from typing import TYPE_CHECKING
@@ -14,7 +15,9 @@ from advisor import api
 from advisor.catalog.load import bundled_catalog
 from advisor.cli import flags
 from advisor.cli.layout import print_json, print_lines
-from advisor.errors import InputError, quoted
+from advisor.cli.writing import Job, tell, written_first
+from advisor.errors import InputError
+from advisor.files import check_target
 
 if TYPE_CHECKING:
     from advisor.machine.selftest.run import Progress
@@ -30,12 +33,12 @@ _NO_ANSWER = ("cancelled", "crashed", "hung", "out_of_memory", "broken_torch")
     flags.text("--gpu", "N|NAME", "Its number in detect, or its name. The default has the most memory."),
     flags.text("--python", "PATH", "A Python with PyTorch, or its environment's folder."),
     flags.text("--sold-as", "GPU", "What the seller said it is."),
-    flags.text("--save", "FILE", "Also write the result here, as JSON."),
+    flags.text("--save", "FILE", "Also write the result here, as JSON.", type=flags.PATH),
     click.option("--open", "opened", metavar="FILE", help="Show a saved result, and run nothing."),
     click.option("--list", "listing", is_flag=True, help="List the kept results, and run nothing."),
     flags.JSON,
 )
-def selftest(save: str | None, opened: str | None, listing: bool, as_json: bool, **values: str | None) -> None:
+def selftest(save: Path | None, opened: str | None, listing: bool, as_json: bool, **values: str | None) -> None:
     """Train on this computer's GPU, and say whether it is genuine and healthy."""
     from advisor import selftests
     from advisor.cli import selftest_screens
@@ -52,14 +55,10 @@ def selftest(save: str | None, opened: str | None, listing: bool, as_json: bool,
             print_lines(selftest_screens.kept(kept))
         return
     if save is not None:
-        _check_target(save)
+        check_target(save, "save", "result.json")
     verdict = _run(given) if opened is None else selftests.open_file(Path(opened), given.get("sold_as"))
-    try:  # first, as the terminal may have gone
-        if save is not None:
-            results.save(verdict, Path(save))
-    except OSError as error:
-        raise click.ClickException(f"{quoted(save)} could not be written: {error.strerror}.") from None
-    finally:
+    jobs = [Job(save, partial(results.save, verdict, save))] if save else []
+    with written_first(jobs):
         if as_json:
             print_json(results.as_json(verdict))
         else:
@@ -72,16 +71,6 @@ def _refuse_clash(given: dict[str, object]) -> None:
     named = [f"--{key.replace('_', '-')}" for key, value in given.items() if value]
     if len(named) > 1 and named[-1] in ("--open", "--list"):
         raise InputError("selftest", f"{named[-1]} runs no test, so it does not go with {named[0]}.")
-
-
-def _check_target(typed: str) -> None:
-    """Before a long test, not after it."""
-    try:
-        fault = "is a folder" if Path(typed).is_dir() else None if Path(typed).parent.is_dir() else "is in no folder"
-    except OSError as error:
-        fault = f"cannot be used ({error.strerror})"
-    if fault:
-        raise InputError("save", f"File {quoted(typed)} {fault}. Give a name such as result.json.")
 
 
 def _run(given: dict[str, str]) -> "Verdict":
@@ -97,20 +86,15 @@ def _run(given: dict[str, str]) -> "Verdict":
         # A log gets a line for each phase, and for each tenth of the test.
         text = f"{PHASE_NAMES[progress.phase]}: {progress.share if live else progress.share // 0.1 / 10:.0%}"
         if text != last:
-            _tell(f"\r{text:<40}" if live else f"{text}\n")
+            tell(f"\r{text:<40}" if live else f"{text}\n")
         last = text
 
     with _cancelled_by_signal() as cancel:
         outcome = selftests.run(Order(**given), api.detect(), cancel, show)
     if sys.stderr.isatty():
-        _tell(f"\r{'':<40}\r")
-    _tell(f"Kept as {outcome.path}\n" if outcome.path else f"{outcome.not_kept}\n")
+        tell(f"\r{'':<40}\r")
+    tell(f"Kept as {outcome.path}\n" if outcome.path else f"{outcome.not_kept}\n")
     return outcome.verdict
-
-
-def _tell(text: str) -> None:
-    with suppress(OSError):  # a dropped connection must not lose the result
-        click.echo(text, err=True, nl=False)
 
 
 @contextmanager

@@ -86,7 +86,7 @@ class Amount:
             raise InputError(
                 self.key,
                 f"{self.label} {quoted(typed)} could mean {first} or {second}. "
-                f"Write {second} for the larger, or {_plain_decimal(readings[0])} for the smaller.",
+                f"Write {second} for the larger, or {plain_decimal(readings[0])} for the smaller.",
             )
         return readings[0], currency
 
@@ -112,7 +112,7 @@ def currency_mark(mark: str) -> str | None:
     return _CURRENCY_WORDS.get(mark) or (mark.upper() if re.fullmatch("[a-z]{3}", mark) else None)
 
 
-def _plain_decimal(value: float) -> str:
+def plain_decimal(value: float) -> str:
     """`value` spelled so that it cannot be taken for thousands."""
     text = f"{value:.15g}"
     return text + "0" if re.fullmatch(r"\d+\.\d{3}", text) else text

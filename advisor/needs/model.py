@@ -8,7 +8,7 @@ from advisor.errors import InputError, choose, quoted
 from advisor.needs.amounts import CURRENCY_SIGNS
 from advisor.needs.conflicts import check_conflicts
 from advisor.needs.fields import ALLOWANCES, AMOUNTS, CHOICES
-from advisor.needs.names import read_name, read_names, read_switch
+from advisor.needs.names import read_name, read_names, read_switch, read_words
 from advisor.needs.quotes import read_quotes
 
 # Attributes carry their unit; flags and plan files use the short names.
@@ -20,7 +20,7 @@ ATTRIBUTES = {
     "psu": "psu_w",
 }
 _KEYS = {attribute: key for key, attribute in ATTRIBUTES.items()}
-_NAMES = ("model", "precision", "runtime", "country", "currency", "own", "selftest", "title", "about")
+_NAMES = ("model", "precision", "runtime", "country", "currency", "own", "selftest")
 _SWITCHES = ("checkpointing", "chunked_loss", "new_only", "no_cloud", "business", "sell", "ecc", "only_quotes")
 
 
@@ -100,6 +100,8 @@ class Needs:
                 self._set(spec.name, spec.default)
         for key in _NAMES:
             self._set(key, read_name(key, getattr(self, key)))
+        self._set("title", read_words("title", self.title))
+        self._set("about", read_words("about", self.about, several_lines=True))
         for key in _SWITCHES:
             if (value := getattr(self, key)) is not None:
                 self._set(key, read_switch(key, value))
@@ -113,9 +115,21 @@ class Needs:
     @classmethod
     def from_answers(cls, answers: Mapping[str, Any]) -> "Needs":
         """From flags, a plan file or a form, under their key names."""
+        return cls(**{ATTRIBUTES.get(key, key): answers[typed] for typed, key in cls.check_keys(answers).items()})
+
+    @classmethod
+    def check_keys(cls, typed_keys: Iterable[str]) -> dict[str, str]:
+        """The key that each stands for."""
         keys = [_KEYS.get(spec.name, spec.name) for spec in fields(cls)]
-        values = {choose(typed, "Key", typed, keys): value for typed, value in answers.items()}
-        return cls(**{ATTRIBUTES.get(key, key): value for key, value in values.items()})
+        return {typed: choose(typed, "Key", typed, keys) for typed in typed_keys}
+
+    def as_answers(self) -> dict[str, Any]:
+        """Those that are not the default, as a plan file holds them."""
+        values = {spec.name: getattr(self, spec.name) for spec in fields(self)}
+        values |= {"providers": list(self.providers), "compare": list(self.compare), "allow": sorted(self.allow)}
+        values["quotes"] = [quote.as_answers() for quote in self.quotes]
+        given = (spec.name for spec in fields(self) if values[spec.name] not in (spec.default, [], {}))
+        return {_KEYS.get(name, name): values[name] for name in given}
 
     def _set(self, attribute: str, value: object) -> None:
         object.__setattr__(self, attribute, value)

@@ -3,6 +3,7 @@
 from os import PathLike
 
 from advisor.errors import InputError, choose, quoted
+from advisor.text import paragraphs
 
 
 def read_name(key: str, value: object) -> str | None:
@@ -14,6 +15,13 @@ def read_name(key: str, value: object) -> str | None:
     if isinstance(value, bool) or not isinstance(value, str | int | PathLike) or not str(value).strip():
         raise InputError(key, f"{key.capitalize()} {quoted(value)} is not accepted: give a name.")
     return str(value).strip()
+
+
+def read_words(key: str, value: object, *, several_lines: bool = False) -> str | None:
+    """The user's own, which are shown and never looked up."""
+    return ("\n\n" if several_lines else " ").join(
+        paragraphs("" if value == "" else read_name(key, value) or "")
+    ) or None
 
 
 def read_names(key: str, value: object) -> tuple[str, ...]:

@@ -2,20 +2,33 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from advisor.errors import InputError, quoted
 from advisor.files import check_format, read_text_file
 from advisor.needs.fields import LOAD_KEYS, USAGE_KEYS
 
 PLAN_FORMAT = 1
+RESULT_KEY = "result"
+_CHANGED = "Changed from: "
+
+
+class PlanFile(NamedTuple):
+    answers: dict[str, Any]  # for `Needs.from_answers`
+    result: object  # the advice on the day that it was saved, not yet checked; None in a plan written by hand
 
 
 def read_plan(path: Path) -> dict[str, Any]:
-    """The plan's answers, for `Needs.from_answers`."""
+    return parse_plan(read_text_file(path, "plan", "Plan file"), path).answers
+
+
+def plain_key(key: str) -> str:
+    return key.lower().replace("-", "_")
+
+
+def parse_plan(text: str, path: Path) -> PlanFile:
     import tomllib  # most runs have no plan
 
-    text = read_text_file(path, "plan", "Plan file")
     try:
         table = tomllib.loads(text, parse_float=str)  # so that 1.500 is questioned, as in a flag
     except (ValueError, RecursionError) as error:
@@ -24,10 +37,11 @@ def read_plan(path: Path) -> dict[str, Any]:
             f"Plan file {quoted(path)} is not valid TOML: {error}. "
             'Each line is a key and a value, such as budget = 1500 or model = "resnet-50".',
         ) from None
-    answers = {key.lower().replace("-", "_"): value for key, value in table.items()}
+    answers = {plain_key(key): value for key, value in table.items()}
     if len(answers) < len(table):
         raise InputError("plan", f"Plan file {quoted(path)} gives one key twice, in two spellings.")
     check_format(answers.pop("format", PLAN_FORMAT), PLAN_FORMAT, path, "plan", "Plan file")
+    result = answers.pop(RESULT_KEY, None)
     if not answers:
         raise InputError("plan", f"Plan file {quoted(path)} is empty. Give keys such as budget = 1500.")
     model = answers.get("model")
@@ -35,7 +49,7 @@ def read_plan(path: Path) -> dict[str, Any]:
         answers["model"] = str(path.parent / Path(model).expanduser())
     if isinstance(saved := answers.get("selftest"), str) and saved.strip().lower() not in ("", "none"):
         answers["selftest"] = str(path.parent / Path(saved).expanduser())
-    return answers
+    return PlanFile(answers, result)
 
 
 def override(plan: Mapping[str, Any], flags: Mapping[str, Any]) -> dict[str, Any]:
@@ -52,7 +66,7 @@ def override(plan: Mapping[str, Any], flags: Mapping[str, Any]) -> dict[str, Any
     if "own" in flags:
         merged.pop("selftest", None)  # it was of the plan's GPU
     merged.update(flags)
-    if flags and isinstance(plan.get("title"), str):
+    if flags and "title" not in flags and isinstance(plan.get("title"), str):
         merged["title"] = changed_title(plan["title"])
     if "assume" in flags and isinstance(plan.get("assume"), dict):
         merged["assume"] = {**plan["assume"], **flags["assume"]}
@@ -64,4 +78,4 @@ def override(plan: Mapping[str, Any], flags: Mapping[str, Any]) -> dict[str, Any
 
 def changed_title(title: str) -> str:
     """What a plan says of itself may no longer hold."""
-    return f"Changed from: {title}"
+    return _CHANGED + title.removeprefix(_CHANGED)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from advisor.errors import InputError, choose, quoted
 from advisor.needs.amounts import Amount
 from advisor.needs.fields import AMOUNTS, GPU_COUNT
-from advisor.needs.names import read_name, read_switch
+from advisor.needs.names import read_name, read_switch, read_words
 from advisor.text import listed
 
 MOST_QUOTES = 40
@@ -50,6 +50,9 @@ class Quote(NamedTuple):
     speed_factor: float | None = None
     relative_speed: float | None = None
     group: str | None = None
+
+    def as_answers(self) -> dict[str, Any]:
+        return {key: value for key, value in self._asdict().items() if value != self._field_defaults.get(key)}
 
 
 def read_quotes(typed: object, take_currency: Callable[[str, str, str], None]) -> tuple[Quote, ...]:
@@ -98,6 +101,8 @@ def _read(entry: object, take_currency: Callable[[str, str, str], None]) -> Quot
                 take_currency(amount.label, str(value), mark)
         elif key == "condition":
             values[key] = choose(key, "Condition", value, ("new", "used"))
+        elif key in ("name", "group"):
+            values[key] = read_words(key, value)
         else:
             values[key] = read_switch(key, value) if key in ("complete", "spot") else read_name(key, value)
     _check(values)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache, partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from advisor.advice.assumptions import Assumptions
 from advisor.advice.cost import resale_estimate
@@ -17,6 +17,9 @@ from advisor.catalog.records import Source
 from advisor.estimate.memory import Memory
 from advisor.estimate.value import Estimate
 from advisor.estimate.workload import Workload
+
+if TYPE_CHECKING:
+    from advisor.advice.changes import Changes
 
 FORMAT = 1
 Json = dict[str, Any]
@@ -161,6 +164,10 @@ def walk_away_json(limit: WalkAway | str, sentence: str) -> Json:
         "rival": found and found.rival and found.rival.id,
         "reason": sentence,
     }
+
+
+def changes_json(changes: "Changes") -> Json:
+    return changes._asdict() | {"saved_on": changes.saved_on.isoformat()}
 
 
 def map_json(advice: Advice) -> Json | None:

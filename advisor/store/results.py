@@ -10,7 +10,7 @@ from typing import Any
 import msgspec
 
 from advisor.errors import InputError, quoted
-from advisor.files import check_format, read_text_file, write_whole
+from advisor.files import check_format, read_text_file, save_file, write_whole
 from advisor.machine.selftest.records import FORMAT, Result, plain
 from advisor.machine.selftest.verdict import Verdict
 from advisor.store.home import kept_paths, results_folder
@@ -32,9 +32,13 @@ def as_json(verdict: Verdict) -> dict[str, Any]:
 
 
 def save(verdict: Verdict, path: Path) -> None:
-    """Raises OSError."""
+    """Raises CannotWrite."""
+    save_file(path, _text(verdict))
+
+
+def _text(verdict: Verdict) -> str:
     lines = [f"  {json.dumps(key)}: {_spread(value)}" for key, value in as_json(verdict).items()]
-    write_whole(path, "{\n" + ",\n".join(lines) + "\n}\n")
+    return "{\n" + ",\n".join(lines) + "\n}\n"
 
 
 def _spread(value: object) -> str:
@@ -50,7 +54,7 @@ def keep(verdict: Verdict) -> Path:
     folder.mkdir(parents=True, exist_ok=True)
     card_id = verdict.card.id if verdict.card else "other" if result.hardware.is_gpu else "cpu"
     path = folder / f"{datetime.now(UTC):%Y%m%dT%H%M%S.%fZ}_{card_id}_{result.engine}.json"
-    save(verdict, path)
+    write_whole(path, _text(verdict))
     return path
 
 

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QComboBox, QFileDialog, QProgressBar
 
 from advisor import selftests
 from advisor.catalog.load import Catalog
-from advisor.errors import CannotTest, InputError, quoted
+from advisor.errors import CannotTest, CannotWrite, InputError
 from advisor.gui.background import Background
 from advisor.gui.selftest.charts import LivePlots
 from advisor.gui.selftest.findings import Figures, Findings
@@ -194,8 +194,8 @@ class SelfTestPage(Page):
             try:
                 results.save(self.shown.verdict, Path(name))
                 self.error.hide()
-            except OSError as error:
-                show_text(self.error, f"{quoted(name)} could not be written: {error.strerror}.")
+            except CannotWrite as error:
+                show_text(self.error, str(error))
                 self.ensureWidgetVisible(self.error)
 
     def _use(self) -> None:

@@ -1,0 +1,205 @@
+"""What a saved plan keeps of its advice, and what has changed since."""
+
+from collections.abc import Iterator
+from datetime import date
+from typing import Annotated, NamedTuple
+
+from msgspec import Meta, Struct
+
+from advisor.advice.phrases import doing, named
+from advisor.advice.records import Advice, Option
+from advisor.advice.request import Request
+from advisor.text import capitalised, day_name, figure, month_name, sentence
+
+Amount = Annotated[float, Meta(ge=0, le=1e30)]
+_ALTERNATIVES = 5
+# Smaller moves are not worth a line.
+_PRICE_MOVE, _SPEED_MOVE = 0.01, 0.03
+
+
+# These two are a saved format, so a field may be added but never changed. An unknown one is refused, since it is
+# probably an answer that was typed at the end of the file.
+class SavedOption(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    id: str
+    name: str
+    price: Amount | None = None  # with tax: of one card or computer, or of an hour of one instance
+    total_cost: Amount
+    speed: Amount
+
+
+class Saved(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    saved_on: date
+    prices_on: date
+    answers_id: str  # tells whether the plan has been edited since
+    verdict: str
+    recommended: str | None = None
+    smallest_budget: Amount | None = None
+    money: str
+    per_usd: Amount
+    tax_percent: Amount
+    per_kwh: Amount
+    options: tuple[SavedOption, ...] = ()
+
+
+class Changes(NamedTuple):
+    saved_on: date
+    verdict_then: str
+    same_answers: bool
+    same_advice: bool
+    headline: str
+    details: list[str]
+
+    @property
+    def title(self) -> str:
+        return f"Since it was saved on {day_name(self.saved_on.isoformat())}"
+
+
+def snapshot(advice: Advice, answers_id: str, today: date) -> Saved:
+    request, place, chosen = advice.request, advice.request.setting.place, advice.picks["recommended"]
+    pair = [advice.breakeven.purchase, advice.breakeven.rental] if advice.breakeven else []
+    near = [option for option in advice.options if option.pickable][:_ALTERNATIVES]
+    kept = {option.id: option for option in (*advice.picks.values(), *pair, *near) if option}
+    return Saved(
+        saved_on=today,
+        prices_on=date.fromisoformat(advice.catalog.prices_on),
+        answers_id=answers_id,
+        verdict=advice.verdict,
+        recommended=chosen.id if chosen else None,
+        smallest_budget=advice.smallest_budget,
+        money=place.currency,
+        per_usd=place.per_usd,
+        tax_percent=place.tax_percent or 0,
+        per_kwh=_short(request.electricity_per_kwh),
+        options=tuple(_saved_option(request, option) for option in kept.values()),
+    )
+
+
+def _short(value: float) -> float:
+    return float(f"{value:.6g}")
+
+
+def _saved_option(request: Request, option: Option) -> SavedOption:
+    price = _price(request, option)
+    return SavedOption(
+        id=option.id,
+        name=doing(option),
+        price=price and _short(price),
+        total_cost=round(option.total_cost, 2),
+        speed=_short(option.speed.value),
+    )
+
+
+def _price(request: Request, option: Option) -> float | None:
+    """With tax, so that a price of the user's own compares with the catalog's."""
+    candidate, place = option.candidate, request.setting.place
+    if lease := candidate.lease:
+        return lease.per_hour / candidate.machines * place.tax_factor(lease.taxed)
+    return candidate.hardware and candidate.hardware.unit_cost * place.tax_factor(candidate.hardware.taxed)
+
+
+def changes_since(saved: Saved, advice: Advice, answers_id: str) -> Changes:
+    chosen, same_answers = advice.picks["recommended"], saved.answers_id == answers_id
+    now = {option.id: option for option in advice.costed}
+    if not same_answers:  # a quote is known only by its place in the list
+        now = {key: option for key, option in now.items() if not option.candidate.quote or _is_alike(saved, option)}
+    same_advice = (chosen.id == saved.recommended and chosen.id in now) if chosen else saved.recommended is None
+    details = list(_moves(saved, advice, now, same_answers))
+    if same_answers:
+        details += _why_gone(saved, advice, now)
+    else:
+        details.insert(0, "The answers are not those that were saved, so a change may come from them.")
+    headline = _headline(saved, advice, same_advice)
+    if same_advice and not details and headline.endswith("as before."):
+        moved = saved.prices_on.isoformat() != advice.catalog.prices_on
+        details.append(
+            "Prices have been updated, and those of the leading options have hardly moved."
+            if moved
+            else f"The card prices are still those of {month_name(advice.catalog.prices_on)}. Refresh them for today's."
+        )
+    details += [f"Then it said: {saved.verdict}"] * (not same_advice)
+    return Changes(saved.saved_on, saved.verdict, same_answers, same_advice, headline, details)
+
+
+def _is_alike(saved: Saved, quote: Option) -> bool:
+    return any((then.id, then.name) == (quote.id, doing(quote)) for then in saved.options)
+
+
+def _move(then: float | None, now: float | None, least: float) -> str:
+    """Such as "up 12%", or nothing."""
+    if not then or now is None or abs(now / then - 1) < least:
+        return ""
+    return f"{'up' if now > then else 'down'} {abs(now / then - 1):,.0%}"
+
+
+def _headline(saved: Saved, advice: Advice, same_advice: bool) -> str:
+    chosen, money, same_money = advice.picks["recommended"], advice.request.money, saved.money == advice.currency
+    then = next((option for option in saved.options if option.id == saved.recommended), None)
+    if not same_advice:
+        if chosen is None:
+            return "The advice has changed: nothing fits now."
+        return f"The advice has changed: {doing(chosen)} now {f'wins over {then.name}' if then else 'fits'}."
+    if chosen:
+        lead, before, after = f"The advice stands: {doing(chosen)} costs", then and then.total_cost, chosen.total_cost
+    elif advice.smallest_budget:
+        lead, before, after = "Still nothing fits: it would take", saved.smallest_budget, advice.smallest_budget
+    else:
+        return "Nothing fits, as before."
+    if not (same_money and before):
+        return f"{lead} {money(after)}."
+    if move := _move(before, after, _PRICE_MOVE):
+        return f"{lead} {money(after)}, {move} from {money(before)}."
+    return f"{lead} {money(after)}, {'as' if money(after) == money(before) else 'much as'} before."
+
+
+def _moves(saved: Saved, advice: Advice, now: dict[str, Option], same_answers: bool) -> Iterator[str]:
+    request, place, money = advice.request, advice.request.setting.place, advice.request.money
+    pairs = [(then, now[then.id]) for then in saved.options if then.id in now]
+    tax_percent, said = place.tax_percent or 0, []
+    if saved.money == place.currency and (same_answers or saved.tax_percent == tax_percent):
+        for then, option in pairs:
+            price, rate = _price(request, option), option.candidate.lease is not None
+            if (move := _move(then.price, price, _PRICE_MOVE)) and price and then.price:
+                amounts = f"from {money(then.price, rate=rate)} to {money(price, rate=rate)}{' an hour' * rate}"
+                yours = ", which is your own price" * bool(option.price and option.price.basis == "user")
+                said.append(sentence(f"{_priced(option)} is {move}, {amounts}{yours}"))
+        yield from dict.fromkeys(said)
+        if move := _move(saved.per_usd, place.per_usd, _PRICE_MOVE):
+            yield f"The dollar is {move} in {place.currency}, and the catalog's prices are converted from it."
+    if not same_answers:
+        return
+    if saved.money == place.currency and (move := _move(saved.per_kwh, request.electricity_per_kwh, _PRICE_MOVE)):
+        yield f"Electricity is {move}, to {figure(request.electricity_per_kwh)} {place.currency} a kWh."
+    if saved.tax_percent != tax_percent:
+        yield f"Tax has gone from {saved.tax_percent:g}% to {tax_percent:g}%."
+    for then, option in pairs:
+        if move := _move(then.speed, option.speed.value, _SPEED_MOVE):
+            speed = f"{figure(option.speed.value)} {option.speed.unit}"
+            yield f"The speed expected of {named(option)} is {move}, to {speed}."
+
+
+def _priced(option: Option) -> str:
+    """The thing that has the price, without what is bought or rented with it."""
+    candidate, hardware = option.candidate, option.candidate.hardware
+    if hardware is None:
+        return f"renting {named(option)}"
+    if candidate.quote:
+        return f"the {option.label}"
+    name = candidate.system.name if candidate.system else candidate.gpu.short_name
+    return f"a {'second-hand' if hardware.used else 'new'} {name}"
+
+
+def _why_gone(saved: Saved, advice: Advice, now: dict[str, Option]) -> Iterator[str]:
+    """What keeps the old recommendation from being a pick, and that the new one was not in sight."""
+    then = next((option for option in saved.options if option.id == saved.recommended), None)
+    chosen = advice.picks["recommended"]
+    if then is None or (chosen and chosen.id == then.id):
+        return
+    name, option = capitalised(then.name), now.get(then.id)
+    if option is None:
+        yield f"{name} is no longer among the options: its price has gone, or it no longer meets the needs."
+    elif option.against_budget > advice.request.budget_cap:
+        yield f"{name} is now over your budget, at {advice.request.money(option.against_budget)}."
+    elif option.holds:
+        yield f"{name} is no longer a pick. {option.why_held}"
+    if chosen and all(option.id != chosen.id for option in saved.options):
+        yield sentence(f"{doing(chosen)} was not among the leading options then")

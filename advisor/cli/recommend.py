@@ -1,0 +1,95 @@
+"""The `recommend` command."""
+
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import click
+
+from advisor import api, plans
+from advisor.advice.study.walk_away import walk_away_for
+from advisor.advice.why_not import why_not
+from advisor.cli import flags
+from advisor.cli.advice_screen import advice_screen
+from advisor.cli.estimates import print_sheets, read_needs
+from advisor.cli.layout import print_json, print_lines
+from advisor.cli.writing import Job, written_first
+from advisor.errors import InputError, quoted
+from advisor.files import same_file
+from advisor.needs.examples import example_path
+from advisor.needs.plan import override
+from advisor.report import as_json as js
+from advisor.report import wording
+from advisor.store.current import current_catalog
+
+
+@click.command()
+@click.argument("path", required=False, type=flags.PATH, metavar="[PLAN.toml]")
+@flags.flags(*flags.WORKLOAD, *flags.SITUATION, *flags.WORDS, flags.DOWNLOAD, flags.EXPLAIN, flags.JSON)
+@click.option("--why-not", "rival", metavar="GPU", help="Say why this GPU is not the answer.")
+@click.option("--walk-away", "bargain", metavar="GPU", help="The most that this card is worth to you second-hand.")
+@click.option("--example", metavar="NAME", help="Start from an example plan; the examples command lists them.")
+@click.option("--study", is_flag=True, help="Also show what each input does, and the map of usage and horizon.")
+@click.option("--all", "everything", is_flag=True, help="List every option, exclusion and assumption.")
+@click.option("--save", type=flags.PATH, metavar="PLAN.toml", help="Save these answers, and today's advice, as a plan.")
+def recommend(
+    path: Path | None,
+    example: str | None,
+    rival: str | None,
+    bargain: str | None,
+    save: Path | None,
+    as_json: bool,
+    study: bool,
+    everything: bool,
+    download: bool,
+    explain: bool,
+    **values: Any,
+) -> None:
+    """Say whether to keep, buy new, buy second-hand or rent. Flags override the plan file."""
+    plan = _open(path, example)
+    needs = read_needs(_answers(plan, flags.answers(values), save), download)
+    catalog = current_catalog()
+    rival_gpu = None if rival is None else catalog.gpu_names.find(rival, "why_not")
+    bargain_gpu = None if bargain is None else catalog.gpu_names.find(bargain, "walk_away")
+    if save:
+        plans.check_plan_target(save)
+    advice = api.recommend(needs)
+    changes = plans.changes(plan and plan.saved, advice)
+    explained = why_not(advice, rival_gpu.name) if rival_gpu else []
+    limit = walk_away_for(catalog, advice, bargain_gpu) if bargain_gpu else None
+    jobs = [Job(save, partial(plans.save_plan, advice, save))] if save else []
+    with written_first(jobs):
+        if as_json:
+            answer = js.advice_json(advice) | ({"map": js.map_json(advice)} if study else {})
+            if changes:
+                answer["changes"] = js.changes_json(changes)
+            if rival_gpu:
+                answer["why_not"] = [{"option": option, "reason": why} for option, why in explained]
+            if limit:
+                answer["walk_away"] = js.walk_away_json(limit, wording.walk_away_sentence(advice, limit))
+            print_json(answer)
+            return
+        asked = [(changes.title, [changes.headline, *changes.details])] if changes else []
+        asked.append(("Why not", [". ".join(filter(None, row)) for row in explained]))
+        if bargain_gpu and limit:
+            asked.append((f"A second-hand {bargain_gpu.short_name}", [wording.walk_away_sentence(advice, limit)]))
+        print_lines(advice_screen(advice, asked, study=study, everything=everything))
+        if explain:
+            from advisor.report.explain import of_memory, of_option
+
+            pick = advice.picks["recommended"]
+            print_sheets(of_option(advice, pick) if pick else [of_memory(advice.request.setting.workload)])
+
+
+def _open(path: Path | None, example: str | None) -> plans.Plan | None:
+    if example is None:
+        return plans.open_plan(path) if path else None
+    if path:
+        raise InputError("example", f"Give the plan {quoted(path)} or the example {quoted(example)}, not both.")
+    return plans.open_plan(example_path(example))
+
+
+def _answers(plan: plans.Plan | None, given: dict[str, Any], save: Path | None) -> dict[str, Any]:
+    if plan and save and same_file(plan.path, save):  # a plan that is being edited keeps its name
+        given = {"title": plan.answers.get("title")} | given
+    return override(plan.answers if plan else {}, given)
