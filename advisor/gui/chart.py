@@ -13,7 +13,6 @@ from advisor.gui.widgets import column, label
 
 DASHES = (Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine, Qt.PenStyle.DotLine, Qt.PenStyle.DashDotLine)
 DASH_KEYS = ("━━━", "╸╸╸", "┅┅┅", "━╺╺")
-ROUND_STEPS = [lead * 10.0**power for power in range(-3, 13) for lead in (1, 2, 5)]
 
 
 class _Plot(pg.PlotWidget):  # type: ignore[misc]
@@ -65,8 +64,3 @@ class Chart(QWidget):
 
 def key(colour: str, mark: str, text: str) -> str:
     return f'<span style="color:{colour}">{mark}</span>&nbsp;{escape(text)}'
-
-
-def even_ticks(top: float, steps: Sequence[float]) -> list[float]:
-    step = next((step for step in steps if top / step <= 6.5), top / 5)
-    return [step * index for index in range(int(top / step) + 1)]

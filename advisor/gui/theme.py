@@ -9,8 +9,6 @@ from PySide6.QtWidgets import QApplication
 from advisor.files import resources_folder
 
 RESOURCES = resources_folder()
-# Okabe and Ito's colours, which colour-blind readers can tell apart; the blue is lighter, for the dark theme.
-SERIES = ("#2b83d6", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#999999")
 
 
 class Theme(NamedTuple):

@@ -19,9 +19,8 @@ def read_name(key: str, value: object) -> str | None:
 
 def read_words(key: str, value: object, *, several_lines: bool = False) -> str | None:
     """The user's own, which are shown and never looked up."""
-    return ("\n\n" if several_lines else " ").join(
-        paragraphs("" if value == "" else read_name(key, value) or "")
-    ) or None
+    text = value if isinstance(value, str) else read_name(key, value) or ""
+    return ("\n\n" if several_lines else " ").join(paragraphs(text)) or None
 
 
 def read_names(key: str, value: object) -> tuple[str, ...]:

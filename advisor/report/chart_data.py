@@ -1,5 +1,7 @@
 """What the charts show, apart from how they are drawn."""
 
+import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from advisor.advice.cost import cost_by
@@ -7,6 +9,8 @@ from advisor.advice.frontier import unbeaten
 from advisor.advice.records import Advice, Option
 from advisor.report.wording import panels
 
+COST_CAPTION = "What each has cost by that month, if bought hardware were then sold."
+VALUE_CAPTION = "Lower and further right is better. Nothing beats the line on both."
 _POINTS = 37
 _MOST_LINES = 4
 # Few enough to be told apart in a bar.
@@ -52,12 +56,16 @@ def cost_over_time(advice: Advice) -> CostOverTime:
     return CostOverTime(months, lines, crossing)
 
 
-def cost_stacks(advice: Advice) -> list[CostStack]:
-    """The picks, and the other side of the break-even if there is room. What comes back goes below zero."""
+def leading(advice: Advice) -> list[Option]:
+    """The picks, and both sides of the break-even."""
     pair = [advice.breakeven.purchase, advice.breakeven.rental] if advice.breakeven else []
-    shown = {option.id: option for option in (*(option for _, option in panels(advice)), *pair)}
+    return list({option.id: option for option in (*(option for _, option in panels(advice)), *pair)}.values())
+
+
+def cost_stacks(advice: Advice) -> list[CostStack]:
+    """What comes back goes below zero."""
     stacks = []
-    for option in list(shown.values())[:_MOST_LINES]:
+    for option in leading(advice)[:_MOST_LINES]:
         parts, spent = {}, 0.0
         for group, lines in COST_GROUPS.items():
             if (amount := sum(option.cost_lines.get(line, 0) for line in lines)) > 0:
@@ -71,3 +79,14 @@ def cost_stacks(advice: Advice) -> list[CostStack]:
 def frontier(advice: Advice) -> list[Option]:
     """The possible picks that nothing beats on both cost and speed, cheapest first."""
     return unbeaten((o for o in advice.options if o.pickable), lambda o: o.total_cost, lambda o: o.speed.value)
+
+
+def positions(options: Sequence[Option]) -> tuple[list[float], list[float]]:
+    """Speed and cost on logarithmic axes, where a cost of nothing is drawn as a cent."""
+    return [math.log10(o.speed.value) for o in options], [math.log10(max(o.total_cost, 0.01)) for o in options]
+
+
+def named_above(xs: Sequence[float], ys: Sequence[float], width: float, height: float) -> list[bool]:
+    """A pick's name goes under its point, where the frontier leaves room, unless another pick is there."""
+    points = list(zip(xs, ys, strict=True))
+    return [any(abs(x - x2) < width / 4 and 0 < y - y2 < height / 5 for x2, y2 in points) for x, y in points]

@@ -1,7 +1,7 @@
 """A self-test as text and as chart data, so that the window and the terminal say the same."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from advisor.catalog.load import Catalog
@@ -21,6 +21,7 @@ PHASE_NAMES = {
     "rates": "Measuring rates",
     "memory": "Testing memory",
 }
+SENSORS = {"Temperature": ("temperature_c", "°C"), "Power": ("power_w", "Watts"), "Clock": ("clock_mhz", "MHz")}
 _UNITS = {"resnet-50": "images/s", "bert-base": "sequences/s"}
 _SERIES_NAMES = {"resnet-50": "ResNet-50", "bert-base": "BERT-base", "network": "Network"}
 _OTHERS = 8
@@ -67,6 +68,41 @@ def facts(result: Result) -> list[tuple[str, str]]:
         ("To the computer", rates.transfer_gb_s, "GB/s"),
     )
     return rows + [(name, f"{figure(value)} {unit}") for name, value, unit in measured if value]
+
+
+class Trace(NamedTuple):
+    """One plot over time."""
+
+    lines: Mapping[str, Sequence[tuple[float, float]]]
+    unit: str
+    limit: float | None = None
+
+    @property
+    def is_empty(self) -> bool:
+        return not any(self.lines.values())
+
+    @property
+    def caption(self) -> str:
+        return f"{self.unit}; the dashed limit is {self.limit:,.0f}" if self.limit else self.unit
+
+    @property
+    def top(self) -> float:
+        return 1.1 * (max([self.limit or 0, *(value for line in self.lines.values() for _, value in line)]) or 1)
+
+
+def traces(result: Result) -> dict[str, Trace]:
+    speeds: dict[str, list[tuple[float, float]]] = {}
+    losses: dict[str, list[tuple[float, float]]] = {}
+    for step in result.steps:
+        name = series_name(step.workload, step.precision)
+        speeds.setdefault(name, []).append((step.at_s, step.samples_per_second))
+        losses.setdefault(name, []).extend([(step.at_s, step.loss)] if step.loss is not None else [])
+    found = {"Throughput": Trace(speeds, "Samples a second"), "Loss": Trace(losses, "Cross-entropy")}
+    limits = {"Temperature": result.hardware.slowdown_c, "Power": result.hardware.power_limit_w}
+    for name, (sensor, unit) in SENSORS.items():
+        line = [(r.at_s, value) for r in result.readings if (value := getattr(r, sensor)) is not None]
+        found[name] = Trace({name: line}, unit, limits.get(name))
+    return found
 
 
 class Bar(NamedTuple):

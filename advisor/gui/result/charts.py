@@ -7,32 +7,22 @@ from typing import Any
 import pyqtgraph as pg
 from PySide6.QtCore import Qt, Signal
 
-from advisor.advice.records import KIND_NAMES, PICK_NAMES, Advice, Option
-from advisor.gui.chart import DASH_KEYS, DASHES, ROUND_STEPS, Chart, even_ticks, key
-from advisor.gui.theme import SERIES, Theme
+from advisor.advice.records import KIND_NAMES, PICK_NAMES, Advice
+from advisor.gui.chart import DASH_KEYS, DASHES, Chart, key
+from advisor.gui.theme import Theme
 from advisor.report import chart_data, wording
+from advisor.report.axes import KIND_COLOURS, ROUND_STEPS, SERIES, even_ticks, log_span, log_ticks, month_ticks
 from advisor.text import compact, figure, plural
 
 # pyqtgraph's symbol, the same as a character, and its colour.
 MARKS = {
-    "keep": ("d", "◆", SERIES[3]),
-    "buy_new": ("s", "■", SERIES[2]),
-    "buy_used": ("o", "●", SERIES[1]),
-    "rent": ("t1", "▲", SERIES[4]),
-    "mix": ("star", "★", SERIES[5]),
-    "commit": ("t", "▼", SERIES[0]),
+    "keep": ("d", "◆", KIND_COLOURS["keep"]),
+    "buy_new": ("s", "■", KIND_COLOURS["buy_new"]),
+    "buy_used": ("o", "●", KIND_COLOURS["buy_used"]),
+    "rent": ("t1", "▲", KIND_COLOURS["rent"]),
+    "mix": ("star", "★", KIND_COLOURS["mix"]),
+    "commit": ("t", "▼", KIND_COLOURS["commit"]),
 }
-
-
-def _log_ticks(low: float, high: float) -> list[float]:
-    """Round values between two logarithms, as densely as there is room for."""
-    ticks: list[float] = []
-    for leads in ((1,), (1, 3), (1, 2, 5), (1, 1.5, 2, 3, 5, 7)):
-        values = (lead * 10.0**power for power in range(math.floor(low), math.ceil(high) + 1) for lead in leads)
-        ticks = [value for value in values if low <= math.log10(value) <= high]
-        if len(ticks) >= 4:
-            break
-    return ticks
 
 
 class CostChart(Chart):
@@ -56,7 +46,7 @@ class CostChart(Chart):
 
     def show_advice(self, advice: Advice) -> None:
         data = chart_data.cost_over_time(advice)
-        self.caption.setText("What each has cost by that month, if bought hardware were then sold.")
+        self.caption.setText(chart_data.COST_CAPTION)
         for index, curve in enumerate(self.curves):
             curve.setData(*((data.months, data.lines[index].costs) if index < len(data.lines) else ([], [])))
         keys = zip(SERIES, DASH_KEYS, data.lines, strict=False)
@@ -74,7 +64,7 @@ class CostChart(Chart):
         self.plot.setRange(xRange=(0, end * 1.03), yRange=(-top * 0.03, top), padding=0)
         amounts = even_ticks(top, ROUND_STEPS)
         self._set_ticks("left", [(amount, advice.request.money(amount, short=True)) for amount in amounts])
-        self._set_ticks("bottom", [(month, figure(month)) for month in even_ticks(end, (0.25, 1, 3, 6, 12, 24, 60))])
+        self._set_ticks("bottom", month_ticks(end))
 
 
 class ValueChart(Chart):
@@ -83,7 +73,7 @@ class ValueChart(Chart):
     def __init__(self) -> None:
         super().__init__("Cost against speed")
         self._advice: Advice | None = None
-        self.caption.setText("Lower and further right is better. Nothing beats the line on both.")
+        self.caption.setText(chart_data.VALUE_CAPTION)
         self.frontier = pg.PlotCurveItem(antialias=True)
         self.points = {
             kind: pg.ScatterPlotItem(symbol=symbol, size=9, pen=None, brush=colour, hoverable=True, tip=self._tip)
@@ -110,28 +100,27 @@ class ValueChart(Chart):
         options = [option for option in advice.options if option.pickable]
         for kind, points in self.points.items():
             mine = [option for option in options if option.kind == kind]
-            points.setData(*_positions(mine), data=[option.id for option in mine])
-        self.frontier.setData(*_positions(chart_data.frontier(advice)))
+            points.setData(*chart_data.positions(mine), data=[option.id for option in mine])
+        self.frontier.setData(*chart_data.positions(chart_data.frontier(advice)))
         kinds = [kind for kind in MARKS if any(option.kind == kind for option in options)]
         self.legend.setText(" &nbsp; ".join(key(MARKS[k][2], MARKS[k][1], KIND_NAMES[k]) for k in kinds))
-        xs, ys = _positions(options)
-        (left, right), (bottom, top) = _span(xs), _span(ys)
+        xs, ys = chart_data.positions(options)
+        (left, right), (bottom, top) = log_span(xs), log_span(ys)
         self.plot.setRange(xRange=(left, right), yRange=(bottom, top), padding=0)
         self._name_axis("bottom", advice.request.setting.workload.speed_unit)
-        self._set_ticks("bottom", [(math.log10(speed), compact(speed)) for speed in _log_ticks(left, right)])
+        self._set_ticks("bottom", [(math.log10(speed), compact(speed)) for speed in log_ticks(left, right)])
         money = advice.request.money
-        self._set_ticks("left", [(math.log10(cost), money(cost, short=True)) for cost in _log_ticks(bottom, top)])
+        self._set_ticks("left", [(math.log10(cost), money(cost, short=True)) for cost in log_ticks(bottom, top)])
         self._mark_picks(advice, right - left, top - bottom)
 
     def _mark_picks(self, advice: Advice, width: float, height: float) -> None:
         picks = wording.panels(advice)
-        xs, ys = _positions([option for _, option in picks])
+        xs, ys = chart_data.positions([option for _, option in picks])
         self._rings.setData(xs, ys)
         for name in self._names[len(picks) :]:
             name.hide()
-        for name, (roles, _), x, y in zip(self._names, picks, xs, ys, strict=False):
-            # Under its point, where the frontier leaves room, unless another pick is there.
-            crowded = any(abs(x - x2) < width / 4 and 0 < y - y2 < height / 5 for x2, y2 in zip(xs, ys, strict=True))
+        above = chart_data.named_above(xs, ys, width, height)
+        for name, (roles, _), x, y, crowded in zip(self._names, picks, xs, ys, above, strict=False):
             name.setText(PICK_NAMES[roles[0]])
             name.setAnchor((0.5, 1.4 if crowded else -0.4))
             name.setPos(x, y)
@@ -145,14 +134,3 @@ class ValueChart(Chart):
 
     def _on_click(self, _item: object, points: Sequence[Any]) -> None:
         self.option_clicked.emit(points[0].data())
-
-
-def _positions(options: Sequence[Option]) -> tuple[list[float], list[float]]:
-    """On logarithmic axes, where a cost of nothing is drawn as a cent."""
-    return [math.log10(o.speed.value) for o in options], [math.log10(max(o.total_cost, 0.01)) for o in options]
-
-
-def _span(values: Sequence[float]) -> tuple[float, float]:
-    low, high = min(values, default=0), max(values, default=1)
-    margin = max(0.18 * (high - low), 0.12)
-    return low - margin, high + margin

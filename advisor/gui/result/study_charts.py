@@ -7,11 +7,12 @@ from PySide6.QtWidgets import QButtonGroup
 
 from advisor.advice.records import PICK_NAMES, Advice
 from advisor.advice.study.cheapest_map import MAP_KINDS, CheapestMap
-from advisor.gui.chart import ROUND_STEPS, Chart, even_ticks, key
+from advisor.gui.chart import Chart, key
 from advisor.gui.result.charts import MARKS
-from advisor.gui.theme import SERIES, Theme
+from advisor.gui.theme import Theme
 from advisor.gui.widgets import STRETCH, button, row
 from advisor.report import chart_data, wording
+from advisor.report.axes import ROUND_STEPS, SERIES, even_ticks
 from advisor.text import figure
 
 _BAR_HEIGHT = 0.42

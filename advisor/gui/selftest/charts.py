@@ -1,21 +1,16 @@
 """The self-test's plots over time, and its bars among the catalog's GPUs."""
 
-from collections.abc import Mapping, Sequence
-
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from advisor.gui.chart import DASH_KEYS, DASHES, ROUND_STEPS, Chart, even_ticks, key
-from advisor.gui.theme import SERIES, Theme
+from advisor.gui.chart import DASH_KEYS, DASHES, Chart, key
+from advisor.gui.theme import Theme
 from advisor.gui.widgets import column, columns, label, show_text
 from advisor.machine.selftest.records import Result
-from advisor.report.selftest import Comparison, series_name
+from advisor.report.axes import BAR_COLOURS, ROUND_STEPS, SERIES, even_ticks, time_ticks
+from advisor.report.selftest import SENSORS, Comparison, Trace, traces
 from advisor.text import compact, figure
-
-Line = Sequence[tuple[float, float]]
-_BAR_COLOURS = {"tested": SERIES[1], "same": SERIES[0], "other": SERIES[6]}
-_TIME_STEPS_S = (1, 2, 5, 10, 20, 60, 120, 300, 600, 1200, 1800, 3600, 7200, 14400)
 
 
 class TimePlot(Chart):
@@ -34,20 +29,19 @@ class TimePlot(Chart):
             curve.setPen(self._pen(colour, 2, dash))
         self._limit.setPen(self._pen(theme.error, 1, Qt.PenStyle.DashLine))
 
-    def show_lines(self, lines: Mapping[str, Line], end_s: float, unit: str, limit: float | None = None) -> None:
-        drawn = list(lines.values())
+    def show_trace(self, trace: Trace, end_s: float) -> None:
+        drawn = list(trace.lines.values())
         for index, curve in enumerate(self.curves):
             points = drawn[index] if index < len(drawn) else ()
             curve.setData([at_s for at_s, _ in points], [value for _, value in points])
-        self._limit.setData(*(([0, end_s], [limit] * 2) if limit else ([], [])))
-        self.caption.setText(f"{unit}; the dashed limit is {limit:,.0f}" if limit else unit)
-        keys = zip(SERIES, DASH_KEYS, lines, strict=False)
-        show_text(self.legend, " &nbsp; ".join(key(*entry) for entry in keys) if len(lines) > 1 else "")
-        top = 1.1 * (max([limit or 0, *(value for line in drawn for _, value in line)]) or 1)
+        self._limit.setData(*(([0, end_s], [trace.limit] * 2) if trace.limit else ([], [])))
+        self.caption.setText(trace.caption)
+        keys = zip(SERIES, DASH_KEYS, trace.lines, strict=False)
+        show_text(self.legend, " &nbsp; ".join(key(*entry) for entry in keys) if len(drawn) > 1 else "")
+        top = trace.top
         self.plot.setRange(xRange=(0, end_s * 1.02), yRange=(-0.05 * top, top), padding=0)
         self._set_ticks("left", [(value, compact(value)) for value in even_ticks(top * 0.999, ROUND_STEPS)])
-        times = even_ticks(end_s, _TIME_STEPS_S)
-        self._set_ticks("bottom", [(s, f"{figure(s)} s" if end_s < 200 else f"{figure(s / 60)} min") for s in times])
+        self._set_ticks("bottom", time_ticks(end_s))
 
 
 class LivePlots(QWidget):
@@ -65,24 +59,12 @@ class LivePlots(QWidget):
 
     def show_result(self, result: Result, running: bool) -> None:
         end_s = max(result.taken_s, result.seconds if running else 1)
-        speeds: dict[str, list[tuple[float, float]]] = {}
-        losses: dict[str, list[tuple[float, float]]] = {}
-        for step in result.steps:
-            name = series_name(step.workload, step.precision)
-            speeds.setdefault(name, []).append((step.at_s, step.samples_per_second))
-            losses.setdefault(name, []).extend([(step.at_s, step.loss)] if step.loss is not None else [])
-        self.plots["Throughput"].show_lines(speeds, end_s, "Samples a second")
-        self.plots["Loss"].show_lines(losses, end_s, "Cross-entropy")
         missing = []
-        for name, sensor, unit, limit in (
-            ("Temperature", "temperature_c", "°C", result.hardware.slowdown_c),
-            ("Power", "power_w", "Watts", result.hardware.power_limit_w),
-            ("Clock", "clock_mhz", "MHz", None),
-        ):
-            line = [(r.at_s, value) for r in result.readings if (value := getattr(r, sensor)) is not None]
-            self.plots[name].show_lines({name: line}, end_s, unit, limit)
-            self.plots[name].setVisible(bool(line))
-            missing += [] if line else [name.lower()]
+        for name, trace in traces(result).items():
+            self.plots[name].show_trace(trace, end_s)
+            if name in SENSORS:
+                self.plots[name].setVisible(not trace.is_empty)
+                missing += [name.lower()] * trace.is_empty
         unread = f"No sensor could be read for: {', '.join(missing)}."
         show_text(self._no_sensors, unread if missing and (result.steps or not running) else "")
 
@@ -112,7 +94,7 @@ class Bars(Chart):
         self.set_title(title)
         self.caption.setText(caption)
         places = [-index for index in range(len(bars))]
-        brushes = [_BAR_COLOURS[bar.kind] for bar in bars]
+        brushes = [BAR_COLOURS[bar.kind] for bar in bars]
         self.bars.setOpts(x0=[0] * len(bars), y=places, width=[bar.value for bar in bars], brushes=brushes)
         for item in self._figures:
             self.plot.removeItem(item)

@@ -7,8 +7,8 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPalette
 from PySide6.QtWidgets import QLabel, QWidget
 
 from advisor.estimate.memory import Memory
-from advisor.gui.theme import SERIES
 from advisor.gui.widgets import column, label
+from advisor.report.axes import SERIES
 from advisor.report.wording import PART_NAMES
 from advisor.text import figure
 
