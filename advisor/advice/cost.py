@@ -1,7 +1,7 @@
 """What an option costs over the horizon, line by line.
 
-The figures of a `Case` may be arrays, so nothing here branches on them: the draws and the map are costed by the very
-code that costs the advice.
+The figures of a `Case` may be arrays or a spreadsheet's formulas, so nothing here branches on them: the draws, the map
+and the cost sheet are costed by the very code that costs the advice.
 """
 
 import math
@@ -16,7 +16,7 @@ from advisor.catalog.records import Resale
 from advisor.estimate.resale import kept_range, kept_share
 from advisor.estimate.value import Estimate, source_ids
 
-Figure = Any  # a number, or an array of them
+Figure = Any  # a number, an array of them, or a formula
 Lines = dict[str, Figure]
 
 LINE_NAMES = {
@@ -220,17 +220,21 @@ def running_cost(option: Option) -> float:
 
 def cost_by(option: Option, request: Request, month: float, *, sold: bool = True) -> float:
     """The cost from now until `month`, a commitment being paid evenly. With `sold`, less what hardware then fetches."""
-    usage, candidate, lease = request.usage, option.candidate, option.candidate.lease
+    return float(spent_by(option.candidate, option.cost_lines, request, month, sold=sold))
+
+
+def spent_by(
+    candidate: Candidate, lines: Mapping[str, Figure], request: Request, month: Figure, *, sold: bool = True
+) -> Figure:
+    usage, lease = request.usage, candidate.lease
     share = 1 if usage.per == "once" else month / usage.months
     if lease and lease.term_months and share > 1:  # the total has paid for the rest of its last term
         share = max(month / _paid_months(lease, usage.months), 1)
-    spent = running_cost(option) * share * _spread(request, month)
+    spent = _running(candidate, lines) * share * _spread(request, month)
     if lease:
-        return float(spent)
-    spent += sum(option.cost_lines.get(name, 0) for name in _AT_THE_START) + request.sale * candidate.uses_own
-    return float(
-        spent - sold * _sells_for(candidate, request) * usual_case(request, month).kept * _today(request, month)
-    )
+        return spent
+    spent += sum(lines.get(name, 0) for name in _AT_THE_START) + request.sale * candidate.uses_own
+    return spent - sold * _sells_for(candidate, request) * usual_case(request, month).kept * _today(request, month)
 
 
 def resale_estimate(option: Option, request: Request, history: Sequence[Resale]) -> Estimate | None:

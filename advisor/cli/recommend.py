@@ -20,7 +20,10 @@ from advisor.needs.examples import example_path
 from advisor.needs.plan import override
 from advisor.report import as_json as js
 from advisor.report import wording
+from advisor.report.formats.choose import ADVICE_FORMATS, check_report_target, write_report
 from advisor.store.current import current_catalog
+
+_REPORT_HELP = "Write a report: .pdf, .html, .md, .xlsx, .csv or .json; or .yaml for a SkyPilot task."
 
 
 @click.command()
@@ -32,12 +35,14 @@ from advisor.store.current import current_catalog
 @click.option("--study", is_flag=True, help="Also show what each input does, and the map of usage and horizon.")
 @click.option("--all", "everything", is_flag=True, help="List every option, exclusion and assumption.")
 @click.option("--save", type=flags.PATH, metavar="PLAN.toml", help="Save these answers, and today's advice, as a plan.")
+@click.option("--report", "reports", type=flags.PATH, metavar="FILE", multiple=True, help=_REPORT_HELP)
 def recommend(
     path: Path | None,
     example: str | None,
     rival: str | None,
     bargain: str | None,
     save: Path | None,
+    reports: tuple[Path, ...],
     as_json: bool,
     study: bool,
     everything: bool,
@@ -53,11 +58,14 @@ def recommend(
     bargain_gpu = None if bargain is None else catalog.gpu_names.find(bargain, "walk_away")
     if save:
         plans.check_plan_target(save)
+    for report in reports:
+        check_report_target(report, ADVICE_FORMATS, (path, needs.model, needs.selftest))
     advice = api.recommend(needs)
     changes = plans.changes(plan and plan.saved, advice)
     explained = why_not(advice, rival_gpu.name) if rival_gpu else []
     limit = walk_away_for(catalog, advice, bargain_gpu) if bargain_gpu else None
     jobs = [Job(save, partial(plans.save_plan, advice, save))] if save else []
+    jobs += [Job(report, partial(write_report, advice, report)) for report in reports]
     with written_first(jobs):
         if as_json:
             answer = js.advice_json(advice) | ({"map": js.map_json(advice)} if study else {})

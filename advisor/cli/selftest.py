@@ -18,6 +18,7 @@ from advisor.cli.layout import print_json, print_lines
 from advisor.cli.writing import Job, tell, written_first
 from advisor.errors import InputError
 from advisor.files import check_target
+from advisor.report.formats.choose import SELFTEST_FORMATS, check_report_target, write_document
 
 if TYPE_CHECKING:
     from advisor.machine.selftest.run import Progress
@@ -34,18 +35,33 @@ _NO_ANSWER = ("cancelled", "crashed", "hung", "out_of_memory", "broken_torch")
     flags.text("--python", "PATH", "A Python with PyTorch, or its environment's folder."),
     flags.text("--sold-as", "GPU", "What the seller said it is."),
     flags.text("--save", "FILE", "Also write the result here, as JSON.", type=flags.PATH),
+    click.option("--report", "reports", type=flags.PATH, metavar="FILE", multiple=True, help="Write a .pdf or .html."),
+    click.option("--note", metavar="TEXT", help="Your own words, for the report."),
+    click.option("--identify", is_flag=True, help="Put the card's fingerprint in the report."),
     click.option("--open", "opened", metavar="FILE", help="Show a saved result, and run nothing."),
     click.option("--list", "listing", is_flag=True, help="List the kept results, and run nothing."),
     flags.JSON,
 )
-def selftest(save: Path | None, opened: str | None, listing: bool, as_json: bool, **values: str | None) -> None:
+def selftest(
+    save: Path | None,
+    reports: tuple[Path, ...],
+    note: str | None,
+    identify: bool,
+    opened: str | None,
+    listing: bool,
+    as_json: bool,
+    **values: str | None,
+) -> None:
     """Train on this computer's GPU, and say whether it is genuine and healthy."""
     from advisor import selftests
     from advisor.cli import selftest_screens
     from advisor.store import results
 
     given = flags.answers(values)
-    unused = {"save": listing and save, "sold_as": listing and given.get("sold_as")}  # both go with --open
+    with_open = {"save": save, "report": reports, "sold_as": given.get("sold_as")}
+    unused = {key: listing and value for key, value in with_open.items()}
+    if (note or identify) and not reports:
+        raise InputError("report", f"{'--note' if note else '--identify'} is for a report. Add --report FILE.pdf.")
     _refuse_clash({**given, **unused, "open": opened is not None, "list": listing})
     if listing:
         kept = selftests.kept()
@@ -56,8 +72,15 @@ def selftest(save: Path | None, opened: str | None, listing: bool, as_json: bool
         return
     if save is not None:
         check_target(save, "save", "result.json")
+    for report in reports:
+        check_report_target(report, SELFTEST_FORMATS, (opened,))
     verdict = _run(given) if opened is None else selftests.open_file(Path(opened), given.get("sold_as"))
     jobs = [Job(save, partial(results.save, verdict, save))] if save else []
+    if reports:
+        from advisor.report.documents.selftest import selftest_document
+
+        document = selftest_document(verdict, bundled_catalog(), identify=identify, note=note or "")
+        jobs += [Job(report, partial(write_document, document, report)) for report in reports]
     with written_first(jobs):
         if as_json:
             print_json(results.as_json(verdict))

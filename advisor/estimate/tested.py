@@ -37,6 +37,7 @@ class Tested(NamedTuple):
     # Of a healthy card's rates. 1 unless the test found it slow, since healthy cards differ too.
     compute_share: float = 1
     bandwidth_share: float = 1
+    checks: tuple[tuple[str, str, str], ...] = ()  # the name, status and detail of each
 
     @property
     def is_slow(self) -> bool:

@@ -18,6 +18,7 @@ class Table(NamedTuple):
     rows: Sequence[Sequence[str]]
     header: Sequence[str] = ()
     figures: Collection[int] = ()  # the columns that align right
+    strong: Collection[int] = ()  # the rows that a report sets in bold
 
 
 class Picture(NamedTuple):

@@ -60,11 +60,11 @@ def asked(advice: Advice) -> str:
     parts += [request.usage.describe(workload.work_unit)]
     parts += ["no budget" if budget is None else f"budget {request.money(budget)}"]
     parts += ["no renting"] * request.needs.no_cloud + ["new cards only"] * request.needs.new_only
-    parts += _further_wishes(request.needs)
+    parts += further_wishes(request.needs)
     return " · ".join(parts)
 
 
-def _further_wishes(needs: Needs) -> Iterator[str]:
+def further_wishes(needs: Needs) -> Iterator[str]:
     wishes = {
         "in a data centre": needs.site == "datacenter",
         "for a business": needs.business,
@@ -207,20 +207,23 @@ def cited(ids: Sequence[str], sources: Mapping[str, Source]) -> str:
     return "; ".join(cited_source(sources[source_id]) for source_id in ids[:_MOST_CITED]) + more
 
 
-def provenance(advice: Advice, option: Option) -> list[tuple[str, str]]:
-    """Where each figure of an option came from."""
+def source_groups(advice: Advice, option: Option) -> dict[str, Sequence[str]]:
     request, candidate = advice.request, option.candidate
     at_home = () if candidate.lease else (request.electricity_source_id, request.co2_source_id)
     local = [*request.setting.place.source_ids, *at_home]
-    groups: dict[str, Sequence[str]] = {
+    return {
         f"Price, {option.price.basis}" if option.price else "": option.price.source_ids if option.price else (),
         "Speed, fitted to this GPU" if candidate.fit.measured else "Speed, from other GPUs": option.speed.source_ids,
         "Specifications": candidate.gpu.source_ids.split(";"),
         "Computer parts": candidate.source_ids,
         "Tax, power, CO2 and exchange": [source_id for source_id in local if source_id],
     }
-    rows = [(name, cited(ids, advice.sources)) for name, ids in groups.items() if ids]
-    owned = request.setting.owned
+
+
+def provenance(advice: Advice, option: Option) -> list[tuple[str, str]]:
+    """Where each figure of an option came from."""
+    rows = [(name, cited(ids, advice.sources)) for name, ids in source_groups(advice, option).items() if ids]
+    owned = advice.request.setting.owned
     if option.kind == "keep" and owned and owned.tested:
         rows.insert(0, ("Your self-test", f"{owned.tested.verdict} ({owned.tested.day})"))
     return rows

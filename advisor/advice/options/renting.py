@@ -65,11 +65,15 @@ def _offer_id(offer: Offer) -> str:
     return f"rent:{offer.gpu_id}:{offer.gpu_count}:{offer.provider}:{offer.tier}:{offer.pricing}"
 
 
+def storage_gb(setting: Setting) -> float:
+    return setting.assumptions.storage_base_gb + 2 * weight_bytes(setting.workload) / 1e9
+
+
 def lease_at(catalog: Catalog, setting: Setting, provider: Provider | None) -> Lease:
     """The disk and the traffic of one instance, with no rent yet."""
     assume, per_usd = setting.assumptions, setting.place.per_usd
-    storage_gb = assume.storage_base_gb + 2 * weight_bytes(setting.workload) / 1e9
-    storage_usd = storage_gb * ((provider and provider.storage_usd_per_gb_month) or assume.storage_usd_per_gb_month)
+    usd_per_gb_month = (provider and provider.storage_usd_per_gb_month) or assume.storage_usd_per_gb_month
+    storage_usd = storage_gb(setting) * usd_per_gb_month
     sent_gb = assume.egress_gb_per_month
     tiers = [t for t in catalog.egress_prices if provider and t.provider == provider.id]
     egress_usd, floor_gb = (0.0, tiers[0].free_gb) if tiers else (sent_gb * assume.egress_usd_per_gb, 0.0)

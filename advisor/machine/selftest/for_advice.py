@@ -51,6 +51,7 @@ def as_tested(verdict: Verdict) -> Tested:
         runs=tuple(runs),
         compute_share=slow.get(False, 1),
         bandwidth_share=slow.get(True, 1),
+        checks=tuple((name, finding.status, finding.detail) for name, finding in checks.items()),
     )
 
 
