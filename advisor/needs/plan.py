@@ -66,7 +66,7 @@ def override(plan: Mapping[str, Any], flags: Mapping[str, Any]) -> dict[str, Any
     if "own" in flags:
         merged.pop("selftest", None)  # it was of the plan's GPU
     merged.update(flags)
-    if flags and "title" not in flags and isinstance(plan.get("title"), str):
+    if flags.keys() - {"about", "compare"} and "title" not in flags and isinstance(plan.get("title"), str):
         merged["title"] = changed_title(plan["title"])
     if "assume" in flags and isinstance(plan.get("assume"), dict):
         merged["assume"] = {**plan["assume"], **flags["assume"]}

@@ -87,6 +87,7 @@ class Peak(NamedTuple):
     working_w: float
     label: str
     base_label: str
+    instances: int
 
 
 class Candidate(NamedTuple):

@@ -82,7 +82,7 @@ def _joined(load: Load, base: Candidate, extra: _Instance | None, number: int) -
     lease = lease._replace(
         storage_per_month=number * disk + kept_disk, egress_per_month=0 if base.lease else lease.egress_per_month
     )
-    peak = Peak(rental, lease, rental.power.working_w * number / rental.machines, name, base.label)
+    peak = Peak(rental, lease, rental.power.working_w * number / rental.machines, name, base.label, number)
     about_rental = () if rental is base else (Caution(f"For the peaks: {c.text}") for c in rental.cautions)
     return base._replace(
         id=base.id if base.lease else f"mix:{base.id}",

@@ -6,6 +6,7 @@ from importlib.metadata import version
 from advisor import clock
 from advisor.advice.records import Advice, Option
 from advisor.advice.sureness import sureness
+from advisor.advice.usage import usage_is_assumed
 from advisor.catalog.evidence import bundled_evidence
 from advisor.catalog.records import OWN
 from advisor.machine.selftest.verdict import CHECK_NAMES
@@ -74,19 +75,32 @@ def _byline(advice: Advice) -> str:
 def _panel(advice: Advice, roles: list[str], option: Option) -> Panel:
     facts = [row for row in wording.facts(advice, option) if row[0] not in _LEFT_TO_THE_SHEETS]
     facts.insert(0, ("Total", cash(advice, option.total_cost)))
-    facts += [("Warnings", f"{len(option.warnings)}, given below")] * bool(option.warnings)
+    if option.warnings and option is not advice.picks["recommended"]:
+        facts.append(("Warnings", f"{len(option.warnings)}, given further on"))
     return Panel(wording.role_names(roles), wording.heading(option), wording.why_picked(advice, roles, option), facts)
 
 
 def _front(advice: Advice, sure: list[str]) -> Iterator[Block]:
     yield f"Asked for: {wording.asked(advice)}"
-    if advice.picks["recommended"]:
+    if chosen := advice.picks["recommended"]:
         yield Heading("Break-even" if advice.breakeven else "Cost over time")
         yield cost_chart(advice)
     else:
         yield from exclusions.over_budget_table(advice)
     yield Heading("How sure we are")
-    yield Bullets([*sure, _accuracy()])
+    yield Bullets([*sure, *_guessed(advice), _accuracy()])
+    if chosen and (warnings := [warning for warning in chosen.warnings if warning not in advice.reasons]):
+        yield Heading("Mind this about the recommendation")
+        yield Bullets(warnings)
+
+
+def _guessed(advice: Advice) -> Iterator[str]:
+    """The line on what was asked would pass these off as the author's own."""
+    workload = advice.request.setting.workload
+    if usage_is_assumed(advice.request.needs):
+        yield "The usage was not given, and is assumed. It decides more than anything else."
+    if workload.is_reference:
+        yield f"No model was named, so speeds are for {workload.model.name}."
 
 
 def _accuracy() -> str:

@@ -68,4 +68,4 @@ def assumption_blocks(advice: Advice) -> list[Block]:
         else:
             changed.append((about.label, value, default))
     blocks: list[Block] = [Table(changed, ("Changed for this report", "To", "From"), figures=[1, 2])] if changed else []
-    return [*blocks, Table(kept, ("Left at its default", "Value", "Why"), figures=[1]), "A $ here is a US dollar."]
+    return ["A $ here is a US dollar.", *blocks, Table(kept, ("Left at its default", "Value", "Why"), figures=[1])]

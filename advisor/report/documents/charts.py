@@ -8,7 +8,7 @@ from advisor.report import axes, chart_data, wording
 from advisor.report.documents.plot import KEY_HEIGHT, MUTED, WIDTH, Plot, Point, fitted, ring, width_of
 from advisor.report.selftest import Comparison, Trace
 from advisor.report.sheet import Picture
-from advisor.report.svg import INK, picture, text
+from advisor.report.svg import FAINT, INK, picture, text
 from advisor.text import compact, figure, plural
 
 _LIMIT = "#c0261d"
@@ -24,6 +24,10 @@ def cost_chart(advice: Advice) -> Picture:
     amounts = [(amount, money(amount, short=True)) for amount in axes.even_ticks(top, axes.ROUND_STEPS)]
     plot = Plot(165, (0, end), (min([*costs, 0]), top), axes.month_ticks(end), amounts, "Months")
     plot.series([(wording.heading(line.option), zip(data.months, line.costs, strict=True)) for line in data.lines])
+    if (horizon := advice.request.usage.months) < end:
+        plot.line([(horizon, 0), (horizon, top)], FAINT)
+        x = round(plot.at(horizon, 0)[0])
+        plot.parts.append(text(x - 5, plot.bottom - 5, "Your horizon", f'text-anchor="end" {MUTED}'))
     if data.crossing:
         month = data.crossing[0]
         plot.line([(month, 0), (month, top)], INK, 1, "2 3")
@@ -54,8 +58,12 @@ def value_chart(advice: Advice) -> Picture:
     xs, ys = chart_data.positions([option for _, option in picks])
     above = chart_data.named_above(xs, ys, across[1] - across[0], up[1] - up[0])
     for (roles, _), (x, y), is_above in zip(picks, map(plot.at, xs, ys), above, strict=True):
-        name = text(round(x), round(y + (-13 if is_above else 21)), PICK_NAMES[roles[0]], 'text-anchor="middle"')
-        plot.parts += [ring(x, y, 8.5), name]
+        name, base = PICK_NAMES[roles[0]], round(y + (-14 if is_above else 22))
+        width = round(width_of(name) + 16)
+        back = (
+            f'<rect x="{x - width / 2:.0f}" y="{base - 11}" width="{width}" height="14" fill="#ffffff" opacity=".8"/>'
+        )
+        plot.parts += [ring(x, y, 8.5), back, text(round(x), base, name, 'text-anchor="middle"')]
     x, y = plot.left + 6, plot.height + KEY_HEIGHT // 2
     for kind in (kind for kind in KIND_NAMES if any(option.kind == kind for option in options)):
         plot.parts += [_mark(kind, x, y), text(x + 10, y + 4, KIND_NAMES[kind], "")]

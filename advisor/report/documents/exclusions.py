@@ -10,13 +10,14 @@ from advisor.report import wording
 from advisor.report.documents.model import cash, number
 from advisor.report.sheet import Block, Table
 
-_NEAREST, _NAMED = 6, 8
+_NEAREST, _NAMED, _MOST_LETTERS = 6, 7, 130
+_CONDITIONS = {"buy_new": " (new)", "buy_used": " (used)"}
 
 
 def _topic(reason: str) -> str:
     """Its first clause, without the figures that differ from one option to the next."""
     clause = re.split(r"[:.](?: |$)", reason)[0]
-    return re.sub(r"more than \d+$", "so many", clause)
+    return re.sub(r"more than \d+$", "so many", re.sub(r"and \d+ can", "and fewer can", clause))
 
 
 def over_budget(advice: Advice) -> list[Option]:
@@ -43,15 +44,17 @@ def _examples(advice: Advice, group: Sequence[Exclusion]) -> str:
     gpus = {gpu.name: gpu for gpu in catalog.gpus.values()}
     sold = {gpu_id for gpu_id, _ in catalog.prices}
     first: dict[str, Exclusion] = {}
-    for exclusion in sorted(group, key=lambda e: e.count):
+    for exclusion in sorted(group, key=lambda e: (e.count, e.kind == "rent")):
         first.setdefault(exclusion.gpu, exclusion)
 
     def renown(exclusion: Exclusion) -> tuple[bool, int]:
         gpu_id = gpus[exclusion.gpu].id
         return gpu_id in sold, sum(len(fit.sources_by_gpu.get(gpu_id, ())) for fit in catalog.speed_fits.values())
 
-    labels = [exclusion.label for exclusion in sorted(first.values(), key=renown, reverse=True)]
-    return "; ".join(labels[:_NAMED]) + "; …" * (len(group) > len(labels[:_NAMED]))
+    several_kinds = len({exclusion.kind for exclusion in group}) > 1
+    named = sorted(first.values(), key=renown, reverse=True)[:_NAMED]
+    labels = [e.label + _CONDITIONS.get(e.kind, "") * several_kinds for e in named]
+    return "; ".join(label for n, label in enumerate(labels) if sum(map(len, labels[:n])) < _MOST_LETTERS)
 
 
 def exclusion_blocks(advice: Advice, *, with_nearest: bool) -> Iterator[Block]:

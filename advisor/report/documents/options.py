@@ -82,7 +82,8 @@ def alternative_blocks(advice: Advice) -> Iterator[Block]:
     if able > 1:
         shown = alternatives(advice)
         yield value_chart(advice)
-        yield f"{len(shown)} of the {able} that could be picks, best value first. The picks are in bold."
+        some = f"{len(shown)} of the {able}" if len(shown) < able else "All"
+        yield f"{some} that could be picks, best value first. The picks are in bold."
         yield options_table(advice, shown)
     if held := [option for option in advice.options if not option.pickable]:
         reasons = {option.holds[0].allowance: option for option in reversed(held)}

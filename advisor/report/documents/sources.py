@@ -25,6 +25,8 @@ def credited(ids: Iterable[str], sources: Mapping[str, Source]) -> list[Source]:
 def of_advice(advice: Advice, options: Iterable[Option] = ()) -> list[Source]:
     shown = [*chart_data.leading(advice), *options]
     ids = [key for option in shown for group in wording.source_groups(advice, option).values() for key in group]
+    prices = (option.candidate.peak.rental.price for option in shown if option.candidate.peak)
+    ids += [key for price in prices if price for key in price.source_ids]
     return credited([*advice.memory.total.source_ids, *ids], advice.sources)
 
 

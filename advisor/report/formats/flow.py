@@ -12,6 +12,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontInfo, QFontMetricsF, QPainter, QTextLayout, QTextOption
 from PySide6.QtSvg import QSvgRenderer
 
+from advisor.report.documents.model import Address
 from advisor.report.sheet import Table
 from advisor.report.svg import FAINT, INK
 
@@ -19,6 +20,7 @@ DOTS_PER_POINT = 10  # a font's size is a whole number of dots
 MUTED = "#5b6678"
 _FAMILIES = ["DejaVu Sans", "Segoe UI", "Helvetica Neue"]
 _LEADING = 1.36
+_LINE = 8
 
 
 class Style(NamedTuple):
@@ -76,6 +78,13 @@ class Flow:
     def fill(self, x: float, top: float, width: float, bottom: float, colour: str) -> None:
         self._fills.append((QRectF(x, top, width, bottom - top), colour))
 
+    def outline(self, x: float, top: float, width: float, colour: str) -> None:
+        """Down to where the flow has come."""
+        for y in (top, self.y - _LINE):
+            self.fill(x, y, width, y + _LINE, colour)
+        for left in (x, x + width - _LINE):
+            self.fill(left, top, _LINE, self.y, colour)
+
     def rule(self, colour: str = FAINT) -> None:
         self.fill(0, self.y - 2, self.width, self.y + 2, colour)
 
@@ -115,6 +124,9 @@ class Flow:
         self.y = box.bottom()
 
     def table(self, table: Table, style: Style) -> None:
+        addresses = [row[-1] for row in table.rows] if any(isinstance(row[-1], Address) for row in table.rows) else []
+        if addresses:  # too long for a column, so each goes under its row
+            table = table._replace(rows=[row[:-1] for row in table.rows], header=table.header[:-1])
         widths = self._widths(table, style)
         header = Flow(self.width, self.scale) if table.header else None
         for flow in (self, header) if header else ():
@@ -124,6 +136,10 @@ class Flow:
             if 1 < index < len(table.rows) - 1:
                 self.may_break(header)
             self._row(row, table, widths, style._replace(bold=index in table.strong))
+            if addresses and addresses[index]:
+                self.gap(-2)
+                self.text(addresses[index], Style(6.5, colour=MUTED))
+                self.gap(2)
             self.rule()
 
     def _row(self, cells: Sequence[str], table: Table, widths: Sequence[float], style: Style) -> None:
@@ -151,8 +167,11 @@ class Flow:
             least.append(min(needed, room / 4) + self.dots(1))
             most.append(max(min(whole, room), min(bold(title), room / 4), least[-1]) + self.dots(1))
         if sum(most) <= room:
-            widest = max(range(count), key=lambda index: (index not in table.figures, most[index]))
-            return [width + (room - sum(most)) * (index == widest) for index, width in enumerate(most)]
+            names = not table.header  # they stay beside their values
+            return [
+                width + (room - sum(most)) * ((index == count - 1) if names else 1 / count)
+                for index, width in enumerate(most)
+            ]
         if sum(least) >= room:
             return [width * room / sum(least) for width in least]
         share = (room - sum(least)) / (sum(most) - sum(least))

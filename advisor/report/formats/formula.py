@@ -65,7 +65,7 @@ def _joined(sign: str, first: Any, second: Any) -> Any:
         return second
     if (sign in "*/" and _is(first, 0)) or (sign == "*" and _is(second, 0)):
         return 0
-    if sign == "/" and first is second:
+    if (sign == "/" and first is second) or (sign == "^" and (_is(first, 1) or _is(second, 0))):
         return 1
     value = _RULES[sign][0](value_of(first), value_of(second))
     match sign, first, second:

@@ -48,13 +48,13 @@ class LiveCosts(NamedTuple):
     assumptions: list[Input]
     options: list[LiveOption]
     horizon: Formula
-    months: list[Formula]
+    months: list[Any]
 
 
 def live_costs(advice: Advice, options: Sequence[Option]) -> LiveCosts:
     request, inputs, assumptions = _live_request(advice.request)
     horizon: Any = request.usage.months
-    months = [Formula(0, "*", (horizon, 0)), *(horizon * step / _STEPS for step in range(1, _STEPS + 1))]
+    months = [horizon * step / _STEPS for step in range(_STEPS + 1)]
     case, live = usual_case(request), []
     for option in options:
         candidate, own = _live_candidate(option.candidate)

@@ -17,7 +17,7 @@ from advisor.report.sheet import Block, Bullets, Heading, Picture, Table
 from advisor.report.svg import FAINT
 
 _SIDE, _TOP, _FOOT = (points * DOTS_PER_POINT for points in (44, 40, 50))
-_SCALES = (1.0, 0.95, 0.9, 0.85, 0.8)
+_SCALES = (1.05, 1.0, 0.95, 0.9, 0.85, 0.8)
 _BODY, _CELL, _SMALL = Style(), Style(7.8), Style(7.5, colour=MUTED)
 
 
@@ -124,18 +124,16 @@ def _panels(flow: Flow, panels: Sequence[Panel]) -> None:
             y = flow.put(value, cell._replace(bold=index == 0), left + inset + names, y, inner - names)
         flow.y = max(flow.y, y + inset)
     for index, left in enumerate(lefts):
-        line = 5 if index else 10
-        flow.fill(left, top, width, flow.y, FAINT if index else accent)
-        flow.fill(left + line, top + line, width - 2 * line, flow.y - line, "#ffffff")
+        flow.outline(left, top, width, FAINT if index else accent)
     flow.gap(6)
 
 
 def _blocks(flow: Flow, blocks: Iterable[Block], *, after_heading: bool = False) -> None:
+    before: Block | None = Heading("") if after_heading else None
     for block in blocks:
-        if not after_heading:
+        if not (isinstance(before, Heading) or (isinstance(before, str) and isinstance(block, Table))):
             flow.may_break()
-        # A short line before a table leads into it.
-        after_heading = isinstance(block, Heading) or (after_heading and isinstance(block, str))
+        before = block
         match block:
             case Heading(text):
                 flow.gap(3)

@@ -76,7 +76,7 @@ def task_for(advice: Advice, option: Option | None = None) -> Task:
     check = "rocm-smi" if rental.gpu.vendor == "AMD" else "nvidia-smi"
     lines += ["", "# Put your own commands here.", "run: |", f"  {check}", ""]
     chosen = option is advice.picks["recommended"]
-    other = f"The task is for {rental.label}, which is a pick but not the recommendation." * (not chosen)
+    other = f"The task is for {option.label}, which is a pick but not the recommendation." * (not chosen)
     return Task("\n".join(lines), " ".join(filter(None, [other, doubt * (not names.listed)])))
 
 
@@ -85,14 +85,17 @@ def _remarks(advice: Advice, option: Option, rental: Candidate, *, stops: bool) 
     assert offer
     if title := advice.request.needs.title:
         yield f"For: {title}"
-    peaks = ", for the peaks" * (rental is not option.candidate)
-    yield f"A SkyPilot task from GPU Advisor: {rental.label}{peaks}. Start it with: sky launch THIS-FILE.yaml"
+    yield f"A SkyPilot task from GPU Advisor, for one rented machine of this pick. {wording.heading(option)}."
+    yield "Start it with: sky launch THIS-FILE.yaml"
     yield (
         f"It was listed at USD {offer.usd_per_hour:.2f} an hour before tax in {month_name(offer.observed_on)}. Compare "
         f"the price that SkyPilot shows before you confirm, and check that each GPU has {rental.memory_gib:g} GiB."
     )
-    if rental.machines > 1:
-        yield f"The work takes {rental.machines} such machines. Launch it once for each."
+    usual, peak = option.candidate.machines * (rental is option.candidate), option.candidate.peak
+    if usual > 1:
+        yield f"The work takes {usual} such machines. Launch it once for each."
+    if peak and peak.rental.offer == offer:
+        yield f"For a peak, launch {peak.instances}{' more' * bool(usual)}, and take them down after it."
     if rental.term_months:
         yield "That price is of a commitment, which you make with the provider first. Without it, you pay on demand."
     stopping = f"It stops after {_IDLE_MINUTES} minutes without a SkyPilot job. Its disk is"
