@@ -63,7 +63,7 @@ def test_a_title_stays_a_comment():
     ("flags", "message"),
     [
         (("--no-cloud",), "no pick is a rental"),
-        (("--provider", "vultr", "--host", "none"), "does not know the provider"),
+        (("--provider", "hyperstack", "--host", "none"), "does not know the provider"),
     ],
 )
 def test_no_task_is_explained_and_the_advice_is_still_given(cli, tmp_path, flags, message):

@@ -46,12 +46,8 @@ def test_the_stored_figures_are_the_advices(tmp_path, asked):
     if advice.options:
         header, *rows = book["Every option"].values
         assert [row[header.index("Total")] for row in rows] == pytest.approx([o.total_cost for o in advice.options])
-    assert (
-        [row[2] for row in list(book["Every exclusion"].values)[1:] if advice.excluded]
-        == [exclusion.reason for exclusion in advice.excluded]
-        if advice.excluded
-        else "Every exclusion" not in book
-    )
+    excluded = list(book["Every exclusion"].values)[1:] if "Every exclusion" in book else []
+    assert [row[2] for row in excluded] == [exclusion.reason for exclusion in advice.excluded]
 
 
 def changed(advice):

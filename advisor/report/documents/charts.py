@@ -26,8 +26,9 @@ def cost_chart(advice: Advice) -> Picture:
     plot.series([(wording.heading(line.option), zip(data.months, line.costs, strict=True)) for line in data.lines])
     if (horizon := advice.request.usage.months) < end:
         plot.line([(horizon, 0), (horizon, top)], FAINT)
-        x = round(plot.at(horizon, 0)[0])
-        plot.parts.append(text(x - 5, plot.bottom - 5, "Your horizon", f'text-anchor="end" {MUTED}'))
+        plot.parts.append(
+            text(round(plot.at(horizon, 0)[0]) - 5, plot.bottom - 5, "Your horizon", f'text-anchor="end" {MUTED}')
+        )
     if data.crossing:
         month = data.crossing[0]
         plot.line([(month, 0), (month, top)], INK, 1, "2 3")

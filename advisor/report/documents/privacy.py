@@ -8,7 +8,7 @@ from contextlib import suppress
 _UUID = re.compile(r"\b(?:(?:GPU|MIG)-)?[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b", re.IGNORECASE)
 # Up to the last separator. A folder's name may have spaces, but it does not start or end with one.
 _FOLDERS = re.compile(r"""(?<![\w:/.\\])(?:~|[A-Za-z]:|\\)?[/\\](?:[^\s/\\"':]+(?: [^\s/\\"':]+){0,3}[/\\])+""")
-_HOME = re.compile(r"(?:/home/|/Users/|[A-Za-z]:\\Users\\)[^\s/\\]+(?=[\s\"']|$)")
+_HOME = re.compile(r"(?:/home/|/Users/|[A-Za-z]:\\Users\\)[^\s/\\]+(?=[\s\"']|$)(?!(?: [^\s/\\]+){1,3}[/\\])")
 
 
 def without_folders(text: str) -> str:
@@ -17,10 +17,9 @@ def without_folders(text: str) -> str:
 
 def anonymous(text: str) -> str:
     """For a driver's or an engine's message. Our own sentences would lose any word that is also a user's name."""
-    text = _UUID.sub("[UUID]", without_folders(text))
     names = [platform.node(), platform.node().partition(".")[0]]
     with suppress(OSError, KeyError):  # a container's user may have no name
         names.append(getpass.getuser())
     for name in filter(None, names):
         text = re.sub(rf"(?<![\w-]){re.escape(name)}(?![\w-])", "[name]", text)
-    return text
+    return _UUID.sub("[UUID]", without_folders(text))

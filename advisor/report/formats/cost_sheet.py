@@ -76,7 +76,8 @@ class _CostSheet(Cells):
                 self.text(0, label)
                 self.end_row()
         self.paragraph(
-            "The catalog's prices are before tax. One of your own has its tax in it, and gets no more. A price does not move the worth.",
+            "The catalog's prices are before tax. One of your own has its tax in it, and gets no more. "
+            "A price does not move the worth.",
             **MUTED,
         )
 
