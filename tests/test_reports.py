@@ -138,8 +138,8 @@ def test_any_script_and_any_length_is_printed_whole(tmp_path):
     assert write_report(advice, tmp_path / "r.pdf") == ""
     pages = pdf_pages(tmp_path / "r.pdf")
     with pdfplumber.open(tmp_path / "r.pdf") as pdf:  # a font with no bold is drawn twice over
-        top = squeezed("".join(char["text"] for char in pdf.pages[0].crop((0, 0, 590, 120)).dedupe_chars().chars))
-    assert squeezed(advice.request.needs.title) in top and squeezed(advice.verdict) in pages[0]
+        top = squeezed("".join(char["text"] for char in pdf.pages[0].crop((0, 0, 590, 300)).dedupe_chars().chars))
+    assert squeezed(advice.request.needs.title) in top and squeezed(advice.verdict) in top
     assert "".join(pages).count("word") >= 4000 and "Theend." in "".join(pages)
     assert_inside_margins(tmp_path / "r.pdf")
 

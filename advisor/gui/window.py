@@ -1,4 +1,4 @@
-"""The main window: a sidebar of steps beside the wizard, the advice, the catalog or the self-test."""
+"""The main window: a sidebar of steps beside the wizard, the advice, the plans, the catalog or the self-test."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -7,8 +7,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSize, Qt, QTimer, Signal
-from PySide6.QtGui import QCloseEvent, QGuiApplication, QIcon
-from PySide6.QtWidgets import QButtonGroup, QFrame, QLabel, QMainWindow, QMessageBox, QStackedWidget
+from PySide6.QtGui import QCloseEvent, QGuiApplication, QIcon, QKeySequence, QShortcut
+from PySide6.QtWidgets import QButtonGroup, QFrame, QLabel, QMainWindow, QStackedWidget, QWidget
 
 from advisor import api
 from advisor.advice.records import Advice, Option
@@ -17,11 +17,13 @@ from advisor.catalog.records import OWN
 from advisor.errors import InputError
 from advisor.estimate.workload import Workload
 from advisor.gui.background import Background
+from advisor.gui.dialogs import tell
+from advisor.gui.plans.desk import Desk
 from advisor.gui.result.page import ResultPage
 from advisor.gui.result.sliders import Sliders
 from advisor.gui.theme import DARK, LIGHT, RESOURCES, Theme, apply_theme
 from advisor.gui.widgets import STRETCH, button, column, frame, label, row
-from advisor.gui.wizard.wizard import STEPS, Wizard
+from advisor.gui.wizard.wizard import STEPS, Wizard, with_words
 from advisor.machine.records import Detection
 from advisor.needs.model import Needs
 from advisor.report import wording
@@ -31,6 +33,7 @@ from advisor.text import month_name
 
 if TYPE_CHECKING:
     from advisor.gui.catalog.page import CatalogPage
+    from advisor.gui.plans.page import SavedPage
     from advisor.gui.selftest.page import SelfTestPage
     from advisor.selftests import Outcome
 
@@ -50,10 +53,12 @@ class MainWindow(QMainWindow):
         self.result: ResultPage | None = None  # made when first needed, with its charts
         self.selftest: SelfTestPage | None = None
         self.catalog: CatalogPage | None = None
+        self.saved: SavedPage | None = None
+        self.desk = Desk(self.wizard)
         self._detection: Detection | None = None
         self._stack = QStackedWidget()
         self._stack.addWidget(self.wizard)
-        self.setCentralWidget(frame(row(self._sidebar(), self._stack, spacing=0)))
+        self.setCentralWidget(frame(row(self._sidebar(), column(self._stack, self.desk.bar, spacing=0), spacing=0)))
         self.setMinimumSize(900, 570)
         self.resize(self.screen().availableSize().boundedTo(QSize(1280, 800)))
         self._background = Background(self)
@@ -66,6 +71,11 @@ class MainWindow(QMainWindow):
         self.wizard.workload.evidence_wanted.connect(self._explain_memory)
         self.sliders.needs_changed.connect(self._rerank)
         self.sliders.answer_changed.connect(self.wizard.set_answer)
+        self.desk.opened.connect(self._show_advice)
+        self.desk.reworded.connect(self._rerank)
+        self.desk.saved.connect(self._hide_changes)
+        QShortcut(QKeySequence.StandardKey.Open, self).activated.connect(self.desk.browse)
+        QShortcut(QKeySequence.StandardKey.New, self).activated.connect(self.desk.drafts.start_afresh)
         hints.colorSchemeChanged.connect(self._follow_system)
         self._show_wizard(0)
         self.wizard.setFocus()
@@ -83,11 +93,12 @@ class MainWindow(QMainWindow):
             step.clicked.connect(partial(self.wizard.go_to, index))
         self._steps.addButton(self.steps[-1])
         self.steps[-1].clicked.connect(self.wizard.finish)
-        self.catalog_step, self.selftest_step = extras = [
-            button(name, "step", checkable=True) for name in ("Catalog and prices", "Self-test")
+        self.saved_step, self.catalog_step, self.selftest_step = extras = [
+            button(name, "step", checkable=True) for name in ("Saved plans", "Catalog and prices", "Self-test")
         ]
         for step in extras:
             self._steps.addButton(step)
+        self.saved_step.clicked.connect(self._show_saved)
         self.catalog_step.clicked.connect(self._show_catalog)
         self.selftest_step.clicked.connect(self._show_selftest)
         self.theme_switch = button("Light or dark", "link")
@@ -111,6 +122,8 @@ class MainWindow(QMainWindow):
                 page.set_theme(theme)
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        self.desk.drafts.remember()
+        self.desk.bar.exporter.wait()
         if self.selftest:
             self.selftest.stop_and_wait()
         super().closeEvent(event)
@@ -132,6 +145,23 @@ class MainWindow(QMainWindow):
         if self.selftest:
             self.selftest.show_detection(detection)
 
+    def _turn_to(self, page: QWidget) -> None:
+        self._stack.setCurrentWidget(page)
+        for of_advice in (self.sliders, self.desk.bar):
+            of_advice.setVisible(page is self.result)
+
+    def _show_saved(self) -> None:
+        if self.saved is None:
+            from advisor.gui.plans.page import SavedPage
+
+            self.saved = SavedPage()
+            self.saved.browse.clicked.connect(self.desk.browse)
+            self.saved.new.clicked.connect(self.desk.drafts.start_afresh)
+            self.saved.open_wanted.connect(self.desk.open)
+            self._stack.addWidget(self.saved)
+        self._turn_to(self.saved)
+        self.saved.refresh()
+
     def _show_catalog(self) -> None:
         if self.catalog is None:
             from advisor.gui.catalog.page import CatalogPage
@@ -144,8 +174,7 @@ class MainWindow(QMainWindow):
             self.catalog.listing.selftest.clicked.connect(self.selftest_step.click)
             self._stack.addWidget(self.catalog)
         self.catalog.show_answers(*self.wizard.work_and_place())
-        self._stack.setCurrentWidget(self.catalog)
-        self.sliders.hide()
+        self._turn_to(self.catalog)
 
     def _follow_catalog(self, catalog: Catalog) -> None:
         self._catalog = catalog
@@ -162,8 +191,7 @@ class MainWindow(QMainWindow):
             self._stack.addWidget(self.selftest)
             if self._detection:
                 self.selftest.show_detection(self._detection)
-        self._stack.setCurrentWidget(self.selftest)
-        self.sliders.hide()
+        self._turn_to(self.selftest)
 
     def _advise_by_selftest(self, outcome: "Outcome", own: str) -> None:
         self.wizard.computer.use_selftest(outcome, own)
@@ -179,9 +207,8 @@ class MainWindow(QMainWindow):
         return self.result
 
     def _show_wizard(self, index: int) -> None:
-        self._stack.setCurrentWidget(self.wizard)
+        self._turn_to(self.wizard)
         self.page_steps[index].setChecked(True)
-        self.sliders.hide()
 
     def _ask(self, needs: Needs) -> None:
         self.wizard.status.setText("Comparing…")
@@ -190,13 +217,13 @@ class MainWindow(QMainWindow):
     def _show_advice(self, advice: Advice) -> None:
         page = self._result_page()
         page.options.choose(None)
-        page.show_advice(advice)
+        page.show_advice(advice, self.desk.follow(advice))
         page.verticalScrollBar().setValue(0)
-        self._stack.setCurrentWidget(page)
+        self._turn_to(page)
         page.setFocus()
         self.steps[-1].setChecked(True)
         self.sliders.start(advice.request)
-        self.sliders.show()
+        self.desk.drafts.remember()
         self.advised.emit()
         # When nothing fits, lighter workloads are tried, which would stall the slider that first gets there.
         self._warm_up.start()
@@ -209,9 +236,14 @@ class MainWindow(QMainWindow):
     def _rerank(self, needs: Needs) -> None:
         """Only costs change, which takes a few milliseconds: quicker here than by way of a thread."""
         try:
-            self._result_page().show_advice(api.recommend(needs))
+            advice = api.recommend(with_words(needs, self.wizard.current_words()))
         except InputError:  # the config.json has changed on disk
             self.wizard.finish()
+        else:
+            self._result_page().show_advice(advice, self.desk.follow(advice))
+
+    def _hide_changes(self) -> None:
+        self._result_page().show_changes(None)
 
     def _explain_option(self, option: Option, name: str) -> None:
         from advisor.report import explain
@@ -237,7 +269,4 @@ class MainWindow(QMainWindow):
 
     def _show_failure(self, error: Exception) -> None:
         self.wizard.show_page(self.wizard.index)
-        box = QMessageBox(QMessageBox.Icon.Warning, "GPU Advisor", "", parent=self)
-        box.setTextFormat(Qt.TextFormat.PlainText)
-        box.setText(f"That did not work, and your answers are kept.\n{type(error).__name__}: {error}")
-        box.open()
+        tell(self, f"That did not work, and your answers are kept.\n{type(error).__name__}: {error}")

@@ -13,8 +13,8 @@ from tests.gui.test_window import click, fill, finish, same, type_into
 
 
 def open_example(qtbot, window, name):
-    click(window.wizard.examples)
-    menu = window.wizard.example_menu
+    click(window.desk.examples)
+    menu = window.desk.example_menu
     with qtbot.waitSignals([window.advised, window.result.study.shown], timeout=30_000):
         click(menu, menu.actionGeometry(next(a for a in menu.actions() if a.data() == name)).center())
     return window.result
@@ -46,7 +46,7 @@ def test_every_example_opens_as_on_the_command_line_and_ones_own_answers_come_ba
         assert same(result, cli("recommend", "--example", name, "--json").json), name
         assert result.about.text().startswith(plan["title"])
     click(window.steps[0])
-    click(window.wizard.leave_example)
+    click(window.desk.drafts.back)
     assert finish(qtbot, window).advice.request.needs == mine
     assert not window.result.about.isVisible()
 

@@ -1,5 +1,7 @@
 """The advice: the verdict first, and then what stands behind it."""
 
+from typing import TYPE_CHECKING
+
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QScrollArea
 
@@ -11,6 +13,9 @@ from advisor.gui.result.why_not import WhyNot
 from advisor.gui.theme import Theme
 from advisor.gui.widgets import STRETCH, Rows, button, card, column, columns, frame, label, row, show_text
 from advisor.report import wording
+
+if TYPE_CHECKING:
+    from advisor.advice.changes import Changes
 
 
 class ResultPage(QScrollArea):
@@ -32,7 +37,10 @@ class ResultPage(QScrollArea):
         self._options_card = card(self.options)
         self.about, self._notes, self.study = label(role="strong"), Rows(role="muted"), Study(theme)
         self.assumptions = button("See and change what is assumed", "link")
+        self._since, self.headline, self.moves = label(role="role"), label(role="heading"), Rows()
+        self._changes = card(self._since, self.headline, self.moves, spacing=4)
         content = column(
+            self._changes,
             frame(column(self.about, self.verdict, self.reasons, self._asked, margin=16), "verdictBox"),
             columns(*self.panels),
             self._charts,
@@ -56,8 +64,16 @@ class ResultPage(QScrollArea):
         self.value_chart.set_theme(theme)
         self.study.set_theme(theme)
 
-    def show_advice(self, advice: Advice) -> None:
+    def show_changes(self, changes: "Changes | None") -> None:
+        self._changes.setVisible(changes is not None)
+        if changes:
+            self._since.setText(changes.title.upper())
+            self.headline.setText(changes.headline)
+            self.moves.set_bullets(changes.details)
+
+    def show_advice(self, advice: Advice, changes: "Changes | None") -> None:
         self.advice = advice
+        self.show_changes(changes)
         show_text(self.about, wording.about_plan(advice))
         self.verdict.setText(advice.verdict)
         self.reasons.set_bullets(advice.reasons)

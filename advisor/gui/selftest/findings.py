@@ -4,9 +4,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from advisor.catalog.load import Catalog
+from advisor.gui.exporter import Exporter
 from advisor.gui.selftest.charts import Bars
 from advisor.gui.theme import Theme
-from advisor.gui.widgets import STRETCH, Rows, button, card, column, columns, frame, label, restyle, row
+from advisor.gui.widgets import Rows, button, card, column, columns, frame, label, restyle, row
 from advisor.machine.selftest.for_advice import says_something
 from advisor.machine.selftest.verdict import CHECK_NAMES, Verdict
 from advisor.report import selftest as wording
@@ -19,7 +20,8 @@ class Findings(QWidget):
         super().__init__()
         self.verdict, self._about = label(role="verdict"), label(role="muted")
         self.save, self.use = button("Save as JSON…"), button("Use it in the advice")
-        actions = row(self.save, self.use, STRETCH)
+        self.report, self.exporter = button("Write a report…"), Exporter()
+        actions = row(self.report, self.save, self.use, self.exporter)
         self._box = frame(column(self.verdict, self._about, actions, margin=16), "verdictBox")
         self.checks = {name: (label(role="status", wrap=False), label()) for name in CHECK_NAMES}
         grid = QGridLayout()
@@ -34,6 +36,7 @@ class Findings(QWidget):
 
     def show_verdict(self, verdict: Verdict, is_filed: bool) -> None:
         result = verdict.result
+        self.exporter.say("")
         self.verdict.setText(verdict.text)
         self._about.setText(f"{result.device} · {wording.ENGINE_NAMES[result.engine]} engine · {wording.when(result)}")
         # Green would say that a GPU had passed.

@@ -15,6 +15,7 @@ from advisor.gui.background import Background
 from advisor.gui.selftest.charts import LivePlots
 from advisor.gui.selftest.findings import Figures, Findings
 from advisor.gui.selftest.form import Form
+from advisor.gui.selftest.report import ReportDialog
 from advisor.gui.theme import Theme
 from advisor.gui.widgets import STRETCH, button, card, label, row, show_text
 from advisor.gui.wizard.page import Page
@@ -40,6 +41,7 @@ class SelfTestPage(Page):
         self._detect, self._cancel, self._idle = detect, Event(), Event()
         self._idle.set()
         self.shown: Outcome | None = None
+        self.report: ReportDialog | None = None
         self.form, self.findings, self.live, self.figures = Form(catalog), Findings(), LivePlots(), Figures(catalog)
         self.start, self.cancel, self.open = button("Start", "primary"), button("Cancel"), button("Open a file…")
         self.progress, self.phase, self.error = QProgressBar(), label(role="muted"), label(role="error")
@@ -71,6 +73,7 @@ class SelfTestPage(Page):
         self.open.clicked.connect(self._open)
         self.earlier.activated.connect(self._show_earlier)
         self.findings.save.clicked.connect(self._save)
+        self.findings.report.clicked.connect(self._write_report)
         self.findings.use.clicked.connect(self._use)
         self.set_theme(theme)
         self._set_running(False)
@@ -87,6 +90,7 @@ class SelfTestPage(Page):
         """So that no engine outlives the window."""
         self._cancel.set()
         self._idle.wait(_STOPS_WITHIN_S)
+        self.findings.exporter.wait()
 
     def _set_running(self, running: bool) -> None:
         for widget in (self.form, self.start, self.earlier, self.open):
@@ -197,6 +201,12 @@ class SelfTestPage(Page):
             except CannotWrite as error:
                 show_text(self.error, str(error))
                 self.ensureWidgetVisible(self.error)
+
+    def _write_report(self) -> None:
+        assert self.shown
+        if self.report is None or self.report.outcome is not self.shown:
+            self.report = ReportDialog(self.findings.exporter, self.shown)
+        self.report.open()
 
     def _use(self) -> None:
         assert self.shown

@@ -55,13 +55,17 @@ class BudgetPage(Page):
         ]
         self._co2 = TextField("co2_g_per_kwh", "CO2 of a kWh, in grams", hint="Leave it empty for the country's grid.")
         compare = TextField("compare", "Set side by side", "No GPUs", "Such as: RTX 4090, L40S, Tesla T4")
+        currency = ListField("currency", "Currency", searchable(sorted(catalog.exchange_rates), "The country's"))
         business = CheckField("business", "For a business", "No tax, and a business's power price.", checked=False)
         self.lay_out(
             "What can you spend?",
             "Cards are priced from the US market, converted and taxed for your country.",
             card(grid([self._budget, country, self._electricity, self._tax], 2)),
             card(columns(used, self._cloud, business)),
-            Fold("regions, providers, CO2 and GPUs to compare", card(grid([*self._renting, self._co2, compare], 2))),
+            Fold(
+                "currency, regions, providers, CO2 and GPUs to compare",
+                card(grid([currency, self._co2, *self._renting, compare], 2)),
+            ),
             Fold("riskier options that you can allow", card(grid(allowances, 2, spacing=6))),
         )
 

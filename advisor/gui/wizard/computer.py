@@ -47,6 +47,7 @@ class ComputerPage(Page):
             "host", "Do you have a computer to put it in?", {"Yes": "have", "No, add one to the price": "none"}
         )
         self._host_chosen = False
+        self._detected = ""
         self._host.changed.connect(self._keep_host)
         self._psu = TextField(
             "psu",
@@ -88,8 +89,9 @@ class ComputerPage(Page):
         self.tested.detection = detection
         own, remarks = api.owned_gpu(detection)
         show_text(self._remarks, " ".join(remarks))
-        if own != "none" and not self._own.value():  # never over the user's own choice
-            self._own.box.setEditText(own.replace("GeForce ", ""))
+        self._detected = "" if own == "none" else own.replace("GeForce ", "")
+        if not self._own.value():  # never over the user's own choice
+            self._own.set_value(self._detected)
         self.react()
 
     def use_selftest(self, outcome: "Outcome", own: str) -> None:
@@ -109,16 +111,22 @@ class ComputerPage(Page):
 
     def set_answers(self, answers: Mapping[str, Any]) -> None:
         self._host_chosen = "host" in answers
-        super().set_answers({"selftest": True, **answers})
-        if answers.get("own") == "none":
-            self._own.set_value(NO_GPU)
+        own = NO_GPU if answers["own"].lower() == "none" else answers["own"]
+        super().set_answers({key: value for key, value in answers.items() if key != "selftest"} | {"own": own})
+        self.tested.set_wish(answers.get("selftest"))
+        self.react()
 
     def state(self) -> dict[str, Any]:
-        return super().state() | {"selftest": self.tested.box.isChecked(), "host_chosen": self._host_chosen}
+        state = super().state() | {"selftest": self.tested.wish, "host_chosen": self._host_chosen}
+        if state["own"] == self._detected:  # by the next start it may be another
+            state["own"] = None
+        return state if self._host_chosen else state | {"host": None}
 
     def restore(self, state: Mapping[str, Any]) -> None:
         self._host_chosen = state["host_chosen"]
-        super().restore(state)
+        super().restore({**state, "own": state.get("own") or self._detected})
+        self.tested.set_wish(state.get("selftest"))
+        self.react()
 
     def react(self) -> None:
         offer(self.tested, self.tested.look_up(self._own.box.currentText().strip()))

@@ -10,6 +10,7 @@ from advisor.gui.widgets import STRETCH, Fold, Item, column, frame, label, row
 from advisor.gui.wizard.fields import Field
 
 _WIDTH_PX = 1000
+_PINNED = "pinned"
 
 
 class Page(QScrollArea):
@@ -24,6 +25,7 @@ class Page(QScrollArea):
         self.setWidgetResizable(True)
         self.setWidget(frame(centred))
         self.fields = {field.key: field for field in self.findChildren(Field)}
+        self._pinned: list[str] = []
 
     def answers(self) -> dict[str, Any]:
         """The fields that apply now, and are filled in."""
@@ -31,22 +33,37 @@ class Page(QScrollArea):
         return {key: value for key, value in values.items() if value is not None}
 
     def set_answers(self, answers: Mapping[str, Any]) -> None:
-        """Fills the page in from a plan."""
+        """Fills the page in from a plan. A field that would not be asked is shown too, if the plan answers it."""
         self._fill(answers)
+        held = self.answers()
+        hidden = (key for key, field in self.fields.items() if not field.isEnabled())
+        self._pin([key for key in hidden if answers.get(key) not in (None, held.get(key))])
 
     def state(self) -> dict[str, Any]:
         """All that is typed and chosen, valid or not, for `restore`."""
-        return {key: field.value() for key, field in self.fields.items()}
+        return {key: field.value() for key, field in self.fields.items()} | {_PINNED: self._pinned}
 
     def restore(self, state: Mapping[str, Any]) -> None:
         self._fill(state)
+        self._pin([key for key in state.get(_PINNED, ()) if key in self.fields])
+
+    def _pin(self, keys: list[str]) -> None:
+        """Those fields apply, and so does what holds them, whatever `react` says."""
+        for pinned, names in ((False, self._pinned), (True, keys)):
+            for key in names:
+                widget: QWidget | None = self.fields[key]
+                while widget:
+                    widget.setProperty(_PINNED, pinned)
+                    widget = widget.parentWidget() if widget is not self else None
+        self._pinned = keys
+        self.react()
 
     def _fill(self, values: Mapping[str, Any]) -> None:
         for key, field in self.fields.items():
             field.set_value(values.get(key))
         for fold in self.findChildren(Fold):
             fold.toggle.setChecked(any(fold.isAncestorOf(f) for key, f in self.fields.items() if values.get(key)))
-        self.react()
+        self._pin([])
 
     def react(self) -> None:
         """Shows the fields that the page's own answers call for."""
@@ -64,6 +81,7 @@ class Page(QScrollArea):
 
 def offer(widget: QWidget, applies: bool) -> None:
     """A field that does not apply is neither shown nor answered."""
+    applies = applies or bool(widget.property(_PINNED))
     widget.setEnabled(applies)
     widget.setVisible(applies)
 

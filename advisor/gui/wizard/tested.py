@@ -1,5 +1,7 @@
 """The offer to use a self-test of the GPU that is named."""
 
+from contextlib import suppress
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from advisor.advice.owned import find_owned
@@ -26,6 +28,20 @@ class TestedField(CheckField):
         """In place of the newest that is kept."""
         self._chosen = outcome
         self.box.setChecked(True)
+
+    @property
+    def wish(self) -> str | None:
+        """As in a plan: a file, "none", or nothing for the newest that is kept."""
+        return "none" if not self.box.isChecked() else self._chosen and str(self._chosen.path)
+
+    def set_wish(self, wish: str | None) -> None:
+        self._chosen = None
+        self.box.setChecked(wish != "none")
+        if wish and wish != "none":
+            from advisor import selftests
+
+            with suppress(InputError):  # it has gone since it was remembered, and the page shows what is used instead
+                self._chosen = selftests.Outcome(selftests.open_file(Path(wish)), Path(wish))
 
     def look_up(self, own: str) -> bool:
         """Whether there is one of that GPU."""

@@ -4,7 +4,13 @@ from collections.abc import Mapping
 from typing import Any
 
 from advisor.advice.request import Request
-from advisor.advice.usage import USUAL_DEADLINE_DAYS, USUAL_FPS, USUAL_HOURS_PER_WEEK, USUAL_PEAK_PERCENT
+from advisor.advice.usage import (
+    HOURS_PER_WEEK,
+    USUAL_DEADLINE_DAYS,
+    USUAL_FPS,
+    USUAL_HOURS_PER_WEEK,
+    USUAL_PEAK_PERCENT,
+)
 from advisor.gui.widgets import Fold, card, columns, label
 from advisor.gui.wizard.fields import ButtonsField, ListField, TextField
 from advisor.gui.wizard.page import Page, grid, offer
@@ -68,6 +74,8 @@ class UsagePage(Page):
 
     def set_answers(self, answers: Mapping[str, Any]) -> None:
         super().set_answers({"kind": next((key for key in _KINDS if key in answers), None), **answers})
+        if answers.keys().isdisjoint(_KINDS) and answers.keys() & {"throughput", "streams"}:
+            self.fields["hours_per_week"].set_value(HOURS_PER_WEEK)  # as the advice assumes of serving
 
     def react(self) -> None:
         kind = self.kind.value()

@@ -1,11 +1,12 @@
 """Steps through the pages, and checks their answers with the same code as the command line."""
 
 from collections.abc import Callable, Mapping
-from typing import Any
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QAction, QKeyEvent
-from PySide6.QtWidgets import QMenu, QStackedWidget, QWidget
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from advisor import api
 from advisor.advice.request import Request
@@ -20,12 +21,29 @@ from advisor.gui.wizard.page import Page
 from advisor.gui.wizard.quotes import QuotesPage
 from advisor.gui.wizard.usage import UsagePage
 from advisor.gui.wizard.workload import WorkloadPage
-from advisor.needs.examples import example_plans
 from advisor.needs.model import Needs
 from advisor.needs.plan import changed_title
 
+if TYPE_CHECKING:
+    from advisor.plans import Plan
+
+WORDS = ("title", "about")
 STEPS = 4  # the pages that Next leads through; the rest are for those who want them
 _ABOUT_PRICES = ("country", "tax", "business", "new_only", "allow")
+_PAGE_KEYS = ("computer", "workload", "usage", "budget", "quotes", "assumptions")
+
+
+class Origin(NamedTuple):
+    """The plan or example that the pages were filled in from, or saved as."""
+
+    plan: "Plan | None"
+    needs: Needs
+    answers: dict[str, Any]  # as the pages then gave them
+    words: dict[str, str]
+
+
+def with_words(needs: Needs, words: Mapping[str, str]) -> Needs:
+    return replace(needs, title=words.get("title"), about=words.get("about"))
 
 
 class Wizard(QWidget):
@@ -39,20 +57,17 @@ class Wizard(QWidget):
         self.quotes, self.assumptions = QuotesPage(catalog), AssumptionsPage(catalog)
         steps = self.computer, self.workload, self.usage, self.budget
         self.pages: tuple[Page, ...] = *steps, self.quotes, self.assumptions
-        self._about_plan: dict[str, str] = {}
-        self._as_opened: dict[str, Any] = {}
-        self._own_answers: list[dict[str, Any]] = []  # while an example is open
+        self.words: dict[str, str] = {}  # a title and notes
+        self.origin: Origin | None = None
         self._loading = False
-        self.examples, self.leave_example = button("Open an example…", "link"), button("Back to my own answers", "link")
-        self.example_menu = QMenu(self)
-        self.leave_example.hide()
+        self.links = row(spacing=20)
         self._stack = QStackedWidget()
         self.back, self.next = button("Back"), button("Next", "primary")
         self.status = label(role="muted", wrap=False)
         footer = frame(
             row(
                 self.status,
-                row(self.examples, self.leave_example, spacing=20),
+                self.links,
                 STRETCH,
                 self.back,
                 self.next,
@@ -71,9 +86,6 @@ class Wizard(QWidget):
         self.workload.preset_chosen.connect(self.budget.suggest_local)
         self.back.clicked.connect(self._go_back)
         self.next.clicked.connect(self._go_on)
-        self.examples.clicked.connect(self._offer_examples)
-        self.example_menu.triggered.connect(self._choose_example)
-        self.leave_example.clicked.connect(self._leave_example)
         self.show_page(0)
 
     @property
@@ -97,13 +109,37 @@ class Wizard(QWidget):
         if request := self._checked(len(self.pages) - 1):
             self.completed.emit(request.needs)
 
-    def open_example(self, plan: Mapping[str, Any]) -> None:
-        """Fills every page in from a plan, and asks for advice. The user's own answers are kept aside."""
-        self._own_answers = self._own_answers or [page.state() for page in self.pages]
-        self._about_plan = {key: plan[key] for key in ("title", "about") if key in plan}
-        self._fill(lambda page, _: page.set_answers(plan))
-        self._as_opened = self._answers(len(self.pages) - 1)
-        self.finish()
+    def fill_in(self, answers: Mapping[str, Any], needs: Needs, plan: "Plan | None") -> None:
+        """`answers` are `needs`, in the form of `plans.answers_of`. An example has no `plan`."""
+        self.words = {key: answers[key] for key in WORDS if key in answers}
+        self._fill(lambda page, _: page.set_answers(answers))
+        self.mark_origin(needs, plan)
+
+    def mark_origin(self, needs: Needs, plan: "Plan | None") -> None:
+        self.origin = Origin(plan, needs, self._answers(len(self.pages) - 1), dict(self.words))
+
+    @property
+    def as_opened(self) -> bool:
+        """Whether the answers are still those of the plan or example."""
+        return self.origin is not None and self.origin.answers == self._answers(len(self.pages) - 1)
+
+    def current_words(self) -> dict[str, str]:
+        """What an example says of itself may not hold of other answers."""
+        origin, title = self.origin, self.words.get("title")
+        if origin and not origin.plan and title and title == origin.words.get("title") and not self.as_opened:
+            return self.words | {"title": changed_title(title)}
+        return self.words
+
+    def state(self) -> dict[str, Any]:
+        """All that is typed and chosen, valid or not. It is stored, so its keys stay."""
+        pages = {name: page.state() for name, page in zip(_PAGE_KEYS, self.pages, strict=True)}
+        return pages | {"words": self.current_words()}
+
+    def restore(self, state: Mapping[str, Any], origin: "Origin | None" = None) -> None:
+        self.words = {key: str(state["words"][key]) for key in WORDS if key in state["words"]}
+        self.origin = origin
+        self._fill(lambda page, index: page.restore(state[_PAGE_KEYS[index]]))
+        self.show_page(0)
 
     def set_answer(self, key: str, text: str) -> None:
         """Takes a slider's value back into the form."""
@@ -139,22 +175,7 @@ class Wizard(QWidget):
             self._show_error(error, reveal=True)
             return None
 
-    def _offer_examples(self) -> None:
-        if self.example_menu.isEmpty():
-            for name, plan in example_plans().items():
-                self.example_menu.addAction(plan["title"]).setData(name)
-        self.example_menu.popup(self.examples.mapToGlobal(self.examples.rect().topLeft()))
-
-    def _choose_example(self, action: QAction) -> None:
-        self.open_example(example_plans()[action.data()])
-
-    def _leave_example(self) -> None:
-        states, self._own_answers, self._about_plan = self._own_answers, [], {}
-        self._fill(lambda page, index: page.restore(states[index]))
-        self.show_page(0)
-
     def _fill(self, fill: Callable[[Page, int], None]) -> None:
-        self.leave_example.setVisible(bool(self._own_answers))
         self._loading = True
         try:
             for index, page in enumerate(self.pages):
@@ -168,10 +189,9 @@ class Wizard(QWidget):
         return {key: value for page in self.pages[: last_page + 1] for key, value in page.answers().items()}
 
     def _request(self, last_page: int) -> Request:
-        answers, about = self._answers(last_page), dict(self._about_plan)
-        if "title" in about and answers != self._as_opened:
-            about["title"] = changed_title(about["title"])
-        return api.check(Needs.from_answers(answers | about))
+        if self.origin and last_page == len(self.pages) - 1 and self.as_opened:  # with what it left to be assumed
+            return api.check(with_words(self.origin.needs, self.words))
+        return api.check(Needs.from_answers(self._answers(last_page) | self.current_words()))
 
     def _try(self, last_page: int) -> Request | None:
         try:
@@ -196,14 +216,14 @@ class Wizard(QWidget):
 
     def _show_error(self, error: InputError, *, reveal: bool) -> None:
         for index, page in enumerate(self.pages):
-            if field := page.fields.get(error.field):
+            if (field := page.fields.get(error.field)) and (error.field != "currency" or field.value()):
                 if reveal:
                     self.show_page(index)
                 field.show_error(error.message)
                 if reveal:
                     page.reveal(field)
                 return
-        # A currency is typed as part of an amount, and has no field of its own.
+        # Such as a currency that was typed as part of an amount.
         self._show_error(InputError("budget", error.message), reveal=reveal)
 
     def _go_back(self) -> None:

@@ -25,6 +25,7 @@ _USUAL = "Usual"
 
 
 class Preset(NamedTuple):
+    id: str  # stored with the last answers
     title: str
     blurb: str
     tasks: tuple[str, ...]
@@ -35,30 +36,37 @@ class Preset(NamedTuple):
 
 PRESETS = (
     Preset(
+        "fine-tune",
         "Fine-tune a language model",
         "QLoRA, LoRA or in full",
         ("qlora", "lora", "train"),
         "llama-3.1-8b",
         ("decoder", "encoder"),
     ),
-    Preset("Run a model locally", "Chat, code and agents", ("infer",), "llama-3.1-8b", ("decoder",), local=True),
     Preset(
+        "local", "Run a model locally", "Chat, code and agents", ("infer",), "llama-3.1-8b", ("decoder",), local=True
+    ),
+    Preset(
+        "train-images",
         "Train image models",
         "Classify, detect or generate",
         ("train", "lora"),
         "resnet-50",
         ("classification", "detection", "diffusion"),
     ),
-    Preset("Generate images", "Stable Diffusion and FLUX", ("infer",), "sdxl-base-1.0", ("diffusion",)),
-    Preset("Transcribe speech", "Whisper", ("infer",), "whisper-large-v3", ("speech",)),
     Preset(
+        "generate-images", "Generate images", "Stable Diffusion and FLUX", ("infer",), "sdxl-base-1.0", ("diffusion",)
+    ),
+    Preset("speech", "Transcribe speech", "Whisper", ("infer",), "whisper-large-v3", ("speech",)),
+    Preset(
+        "serve",
         "Serve predictions or video",
         "Vision models and BERT",
         ("infer",),
         "yolov8s",
         ("classification", "detection", "encoder"),
     ),
-    Preset("I only know the memory I need", "Such as 24 GB", ("train",), None, ()),
+    Preset("memory", "I only know the memory I need", "Such as 24 GB", ("train",), None, ()),
 )
 
 
@@ -147,13 +155,13 @@ class WorkloadPage(Page):
         fits = (i for i, p in enumerate(PRESETS) if workload.task in p.tasks and workload.model.kind in p.kinds)
         self._group.button(len(PRESETS) - 1 if workload.memory_only else next(fits, 0)).click()
         model = None if workload.memory_only else workload.model.name
-        super().set_answers({"task": workload.task, "model": model} | known)
+        super().set_answers(known | {"task": workload.task, "model": known.get("model", model)})
 
     def state(self) -> dict[str, Any]:
-        return super().state() | {"preset": self._group.checkedId()}
+        return super().state() | {"preset": self._preset.id}
 
     def restore(self, state: Mapping[str, Any]) -> None:
-        self._group.button(state["preset"]).click()
+        self._group.button([preset.id for preset in PRESETS].index(state["preset"])).click()
         super().restore(state)
 
     def react(self) -> None:
@@ -201,6 +209,7 @@ class WorkloadPage(Page):
 
     def _choose(self, index: int) -> None:
         preset = PRESETS[index]
+        self._pin([])
         for field in (self._precision, self._runtime, self._optimizer, self._checkpointing, self._loss, self._sharding):
             field.box.setCurrentIndex(0)
         for text in (self._batch, self._context, self._speed, self._rank, self._accumulation):

@@ -1,0 +1,59 @@
+"""Messages, and the questions that come before a file is written."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QFileDialog, QMessageBox, QPlainTextEdit, QWidget
+
+from advisor.errors import CannotStore, CannotWrite, InputError
+from advisor.gui.widgets import STRETCH, Item, button, column, label, row
+
+
+def tell(parent: QWidget, text: str) -> None:
+    box = QMessageBox(QMessageBox.Icon.Warning, "GPU Advisor", "", parent=parent)
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setText(text)
+    box.open()
+
+
+def in_words(error: Exception) -> str:
+    meant = isinstance(error, InputError | CannotWrite | CannotStore)
+    return str(error) if meant else f"That did not work. {type(error).__name__}: {error}"
+
+
+def choose_file(
+    parent: QWidget, title: str, start: Path, kind: str, suffix: str, then: Callable[[Path], object], *, new: bool
+) -> None:
+    """The dialog adds a missing suffix itself, so that it asks before the right file is replaced."""
+    dialog = QFileDialog(parent, title, str(start), f"{kind} (*{suffix});;All files (*)")
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave if new else QFileDialog.AcceptMode.AcceptOpen)
+    dialog.setFileMode(QFileDialog.FileMode.AnyFile if new else QFileDialog.FileMode.ExistingFile)
+    dialog.setDefaultSuffix(suffix if new else "")
+    dialog.accepted.connect(lambda: then(Path(dialog.selectedFiles()[0])))
+    dialog.open()
+
+
+class NotesDialog(QDialog):
+    def __init__(self, parent: QWidget, title: str, action: str, above: list[Item], below: list[Item]) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("GPU Advisor")
+        self.notes = QPlainTextEdit()
+        self.notes.setAccessibleName("Notes")
+        self.notes.setTabChangesFocus(True)
+        self.go, cancel = button(action, "primary"), button("Cancel")
+        self.go.setDefault(True)
+        notes = column(
+            label("Notes", "strong"), self.notes, label("An empty line starts a paragraph.", "small"), spacing=4
+        )
+        notes.setStretch(1, 1)
+        body = column(
+            label(title, "heading"), *above, notes, *below, row(STRETCH, cancel, self.go), spacing=12, margin=16
+        )
+        body.setStretch(len(above) + 1, 1)
+        self.setLayout(body)
+        self.resize(560, 400)
+        self.go.clicked.connect(self.accept)
+        cancel.clicked.connect(self.reject)

@@ -1,0 +1,74 @@
+"""Under the advice: its title, saving it, and exporting it."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QPoint
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QFrame, QMenu
+
+from advisor.advice.records import Advice
+from advisor.gui.exporter import Exporter, file_name
+from advisor.gui.widgets import button, row
+from advisor.report.formats.choose import ADVICE_FORMATS, write_report
+
+_TASK = ".yaml"
+
+
+class PlanBar(QFrame):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setObjectName("footer")
+        self.advice: Advice | None = None
+        self.plan_path: Path | None = None
+        self.exporter, self.words = Exporter(), button("Title and notes…", "link")
+        self.save_as, self.save, self.export = (
+            button("Save as…", "link"),
+            button("Save plan"),
+            button("Export…", "primary"),
+        )
+        self.save.setShortcut(QKeySequence.StandardKey.Save)
+        self.export.setShortcut("Ctrl+E")
+        self.menu = QMenu(self)
+        layout = row(self.exporter, self.words, self.save_as, self.save, self.export, spacing=14)
+        layout.setContentsMargins(18, 7, 18, 7)
+        self.setLayout(layout)
+        self.export.clicked.connect(self._offer)
+        self.menu.triggered.connect(self._export)
+
+    def show_advice(self, advice: Advice, plan_path: Path | None, status: str) -> None:
+        self.advice, self.plan_path = advice, plan_path
+        self.save_as.setVisible(plan_path is not None)
+        self.exporter.say(status)
+
+    @property
+    def stem(self) -> str:
+        assert self.advice
+        if self.plan_path:
+            return self.plan_path.stem
+        return file_name(self.advice.request.needs.title or "") or "gpu-advice"
+
+    def _offer(self) -> None:
+        from advisor.report.formats.skypilot import rented_picks, why_no_task
+
+        assert self.advice
+        self.menu.clear()
+        for suffix, name in ADVICE_FORMATS.items():
+            if suffix != _TASK:
+                self.menu.addAction(f"{name} ({suffix})").setData((suffix, None))
+        self.menu.addSeparator()
+        for option in rented_picks(self.advice):
+            why_not = why_no_task(option)
+            action = self.menu.addAction((why_not or f"SkyPilot task: {option.label}").replace("&", "&&"))
+            action.setData((_TASK, option.id))
+            action.setEnabled(not why_not)
+        size = self.menu.sizeHint()
+        self.menu.popup(self.export.mapToGlobal(QPoint(self.export.width() - size.width(), -size.height() - 4)))
+
+    def _export(self, action: QAction) -> None:
+        advice, (suffix, option_id) = self.advice, action.data()
+        assert advice
+        rental = next((pick for pick in advice.picks.values() if pick and pick.id == option_id), None)
+        needs = advice.request.needs
+        write = partial(write_report, advice, rental=rental)
+        self.exporter.export(self.stem, suffix, write, (self.plan_path, needs.model, needs.selftest))

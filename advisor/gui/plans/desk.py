@@ -1,0 +1,146 @@
+"""Opens plans and examples into the wizard, and saves the advice as a plan."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QMenu
+
+from advisor import api, plans
+from advisor.advice.records import Advice
+from advisor.errors import CannotStore, CannotWrite, InputError
+from advisor.gui.background import Background
+from advisor.gui.dialogs import NotesDialog, choose_file, in_words, tell
+from advisor.gui.plans.bar import PlanBar
+from advisor.gui.plans.drafts import Drafts
+from advisor.gui.widgets import button
+from advisor.gui.wizard.fields import TextField
+from advisor.gui.wizard.wizard import Wizard, with_words
+from advisor.needs.examples import example_path, example_plans
+from advisor.needs.model import Needs
+from advisor.store import remembered
+
+if TYPE_CHECKING:
+    from advisor.advice.changes import Changes
+
+
+def _advise(path: Path) -> tuple[plans.Plan, Advice, dict[str, Any]]:
+    from advisor.store.plan_text import typed
+
+    plan = plans.open_plan(path)
+    try:
+        advice = api.recommend(Needs.from_answers(plan.answers))
+    except InputError as error:
+        raise InputError("plan", f"{path.name} cannot be opened. {error} A text editor can mend it.") from None
+    answers = plans.answers_of(advice)
+    return (
+        plan,
+        advice,
+        typed({key: str(value) if isinstance(value, Path) else value for key, value in answers.items()}),
+    )
+
+
+class Desk(QObject):
+    opened = Signal(object)  # the advice
+    reworded = Signal(Needs)
+    saved = Signal()
+
+    def __init__(self, wizard: Wizard) -> None:
+        super().__init__(wizard)
+        self._wizard, self.bar = wizard, PlanBar()
+        self.examples, self.example_menu = button("Open an example…", "link"), QMenu(wizard)
+        wizard.links.addWidget(self.examples)
+        self.drafts = Drafts(wizard)
+        self._background = Background(self)
+        self._background.failed.connect(self._fail)
+        self.examples.clicked.connect(self._offer_examples)
+        self.example_menu.triggered.connect(self._open_example)
+        self.bar.words.clicked.connect(self._ask_for_words)
+        self.bar.save.clicked.connect(self._save)
+        self.bar.save_as.clicked.connect(self._save_as)
+
+    @property
+    def plan(self) -> plans.Plan | None:
+        return self._wizard.origin and self._wizard.origin.plan
+
+    def follow(self, advice: Advice) -> "Changes | None":
+        """Takes note of the advice on show. What has changed is told only of the answers that were opened."""
+        wizard, plan = self._wizard, self.plan
+        edited = not (wizard.origin and wizard.as_opened and wizard.words == wizard.origin.words)
+        status = f"{plan.path.name}{', with changes that are not saved' * edited}" if plan else ""
+        self.bar.show_advice(advice, plan and plan.path, status)
+        return plans.changes(plan.saved, advice) if plan and wizard.as_opened else None
+
+    def browse(self) -> None:
+        choose_file(
+            self._wizard.window(), "Open a plan", self.bar.exporter.start_in(""), "Plans", ".toml", self.open, new=False
+        )
+
+    def open(self, path: Path, *, example: bool = False) -> None:
+        def show(found: tuple[plans.Plan, Advice, dict[str, Any]]) -> None:
+            plan, advice, answers = found
+            self.drafts.set_aside()
+            self._wizard.fill_in(answers, advice.request.needs, None if example else plan)
+            if not example:
+                self._note(path)
+            self.opened.emit(advice)
+
+        self._background.run(lambda: _advise(path), show)
+
+    def _offer_examples(self) -> None:
+        if self.example_menu.isEmpty():
+            for name, plan in example_plans().items():
+                self.example_menu.addAction(plan["title"]).setData(name)
+        self.example_menu.popup(self.examples.mapToGlobal(self.examples.rect().topLeft()))
+
+    def _open_example(self, action: QAction) -> None:
+        self.open(example_path(action.data()), example=True)
+
+    def _ask_for_words(self) -> None:
+        words, title = self._wizard.current_words(), TextField("title", "Title", "Such as: A GPU for my thesis")
+        dialog = NotesDialog(self._wizard.window(), "For the plan and its reports", "Done", [title], [])
+        title.set_value(words.get("title"))
+        dialog.notes.setPlainText(words.get("about", ""))
+
+        def take() -> None:
+            assert self.bar.advice
+            needs = with_words(
+                self.bar.advice.request.needs, {"title": title.line.text(), "about": dialog.notes.toPlainText()}
+            )
+            self._wizard.words = {key: text for key, text in (("title", needs.title), ("about", needs.about)) if text}
+            self.reworded.emit(needs)
+
+        dialog.accepted.connect(take)
+        dialog.finished.connect(dialog.deleteLater)
+        dialog.open()
+
+    def _save(self) -> None:
+        self._save_to(self.plan.path) if self.plan else self._save_as()
+
+    def _save_as(self) -> None:
+        start = self.bar.exporter.start_in(f"{self.bar.stem}.toml")
+        choose_file(self._wizard.window(), "Save this plan", start, "Plans", ".toml", self._save_to, new=True)
+
+    def _save_to(self, path: Path) -> None:
+        advice = self.bar.advice
+        assert advice
+        try:
+            plan = plans.save_plan(advice, path)
+        except (InputError, CannotWrite) as error:
+            self._fail(error)
+            return
+        self._wizard.words = self._wizard.current_words()
+        self._wizard.mark_origin(advice.request.needs, plan._replace(saved=None))  # nothing has changed since now
+        self._note(path)
+        self.bar.show_advice(advice, path, f"Saved {path.name}")
+        self.saved.emit()
+
+    def _note(self, path: Path) -> None:
+        self.bar.exporter.folder = path.parent
+        with suppress(CannotStore):  # the plan itself is safe
+            remembered.note_plan(path)
+
+    def _fail(self, error: Exception) -> None:
+        tell(self._wizard.window(), in_words(error))

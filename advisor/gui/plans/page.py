@@ -1,0 +1,128 @@
+"""The Saved page: the recent plans, each with what it said and what it says today."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QFrame
+
+from advisor import api, plans
+from advisor.advice.changes import Changes
+from advisor.advice.records import Advice
+from advisor.errors import CannotStore
+from advisor.gui.background import Background
+from advisor.gui.dialogs import in_words
+from advisor.gui.widgets import STRETCH, Rows, button, card, column, label, row, show_text
+from advisor.gui.wizard.page import Page
+from advisor.needs.model import Needs
+from advisor.store import remembered
+from advisor.text import day_name
+
+_EMPTY = (
+    "No plan has been saved or opened here yet. Get advice and press Save plan. When you come back to it, "
+    "you will see which prices have moved and whether the advice still stands."
+)
+_DETAILS = 3
+
+
+def _look_at(path: Path) -> tuple[Advice, Changes | None] | Exception:
+    try:
+        plan = plans.open_plan(path)
+        advice = api.recommend(Needs.from_answers(plan.answers))
+        return advice, plans.changes(plan.saved, advice)
+    except Exception as error:  # one bad plan must not hide the rest
+        return error
+
+
+class PlanCard(QFrame):
+    def __init__(self, path: Path) -> None:
+        super().__init__()
+        self.setObjectName("card")
+        self.path, self.title, self.rows = path, label(path.name, "heading"), Rows()
+        self.today, self.error = label("Comparing with today's prices…", "muted"), label(role="error")
+        self.open, self.forget = button("Open"), button("Remove from the list", "link")
+        self.open.setAccessibleName(f"Open {path.name}")
+        where = label(str(path), "small")
+        for text in (self.title, where):
+            text.setMinimumWidth(1)  # a long name must not widen the page
+        top = row(column(self.title, where, spacing=2), self.forget, self.open, spacing=14)
+        top.setStretch(0, 1)
+        self.setLayout(column(top, self.today, self.error, self.rows, margin=16))
+        self.error.hide()
+
+    def show_found(self, found: tuple[Advice, Changes | None] | Exception) -> None:
+        self.today.hide()
+        if isinstance(found, Exception):
+            show_text(self.error, in_words(found))
+            return
+        advice, changes = found
+        self.title.setText(advice.request.needs.title or self.path.name)
+        if changes is None:
+            self.rows.set_rows([("Today", advice.verdict)])
+            return
+        self.today.setObjectName("strong" if changes.same_advice else "changed")
+        self.today.style().polish(self.today)
+        show_text(self.today, changes.headline)
+        rows = [(day_name(changes.saved_on.isoformat()), changes.verdict_then)]
+        rows += [("Today", advice.verdict)] * (advice.verdict != changes.verdict_then)
+        moves = [detail for detail in changes.details if not detail.endswith(changes.verdict_then)]
+        self.rows.set_rows([*rows, ("Since then", " ".join(moves[:_DETAILS]))] if moves else rows)
+
+
+class SavedPage(Page):
+    open_wanted = Signal(Path)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.cards: list[PlanCard] = []
+        self.browse, self.new = button("Open a plan…"), button("New plan")
+        self.error, self._empty, self._list = label(role="error"), card(label(_EMPTY, "muted")), column(spacing=14)
+        self.lay_out(
+            "Saved plans",
+            "A plan is a small text file with your answers, and the advice on the day that you saved it.",
+            row(self.browse, self.new, STRETCH),
+            self.error,
+            self._empty,
+            self._list,
+        )
+        self._background = Background(self)
+
+    def refresh(self) -> None:
+        for old in self.cards:
+            old.hide()
+            old.deleteLater()
+        try:
+            paths, problem = remembered.recent_plans(), ""
+        except CannotStore as error:
+            paths, problem = [], f"{error} Recent plans and the last answers are not remembered meanwhile."
+        show_text(self.error, problem)
+        self.cards = [PlanCard(path) for path in paths]
+        self._empty.setVisible(not (paths or problem))
+        for new in self.cards:
+            self._list.addWidget(new)
+            new.open.clicked.connect(partial(self.open_wanted.emit, new.path))
+            new.forget.clicked.connect(partial(self._forget, new))
+        self._fill_next(self.cards, list(self.cards))
+
+    def _fill_next(self, cards: list[PlanCard], left: list[PlanCard]) -> None:
+        """One at a time, so that the window stays quick."""
+
+        def show(found: tuple[Advice, Changes | None] | Exception) -> None:
+            if cards is self.cards:
+                if left[0] in cards:
+                    left[0].show_found(found)
+                self._fill_next(cards, left[1:])
+
+        if left and self.isVisible():
+            self._background.run(partial(_look_at, left[0].path), show)
+
+    def _forget(self, gone: PlanCard) -> None:
+        try:
+            remembered.forget_plan(gone.path)
+        except CannotStore as error:
+            show_text(self.error, str(error))
+            return
+        self.cards.remove(gone)
+        gone.hide()
+        gone.deleteLater()
+        self._empty.setVisible(not self.cards)
