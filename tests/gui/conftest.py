@@ -27,3 +27,15 @@ def open_window(qtbot, monkeypatch):
 @pytest.fixture
 def window(open_window):
     return open_window()
+
+
+@pytest.fixture
+def dialog(qtbot, qapp):
+    def find(kind):
+        return next((one for one in qapp.topLevelWidgets() if isinstance(one, kind) and one.isVisible()), None)
+
+    def shown(kind):
+        qtbot.waitUntil(lambda: find(kind) is not None, timeout=60_000)
+        return find(kind)
+
+    return shown

@@ -32,15 +32,6 @@ def page(window, loading):
     return window.catalog
 
 
-@pytest.fixture
-def dialog(qtbot, window):
-    def shown(kind):
-        qtbot.waitUntil(lambda: any(one.isVisible() for one in window.findChildren(kind)), timeout=WAIT_MS)
-        return next(one for one in window.findChildren(kind) if one.isVisible())
-
-    return shown
-
-
 def names(page):
     return [row.gpu.short_name for row in page.cards.model.rows]
 

@@ -17,7 +17,7 @@ class Drafts(QObject):
         self._wizard, self._usual = wizard, wizard.state()
         self._aside: list[tuple[dict[str, Any], Origin | None]] = []
         self.back = button("Back to my earlier answers", "link")
-        self.afresh = button("These are your last answers: start afresh", "link")
+        self.afresh = button("Clear my last answers", "link")
         for link in (self.back, self.afresh):
             wizard.links.addWidget(link)
             link.hide()

@@ -18,7 +18,7 @@ class ReportDialog(NotesDialog):
         self.identify = CheckField(
             "identify",
             "Put the card's fingerprint in it",
-            "A buyer who tests the card sees the same one. The report never names you or this computer.",
+            "Another report on this card has the same one. The report never names you or this computer.",
             checked=False,
         )
         title = "A report for selling or returning the card"
