@@ -1,9 +1,11 @@
 """Start-up time, slider time and the window's memory. Run it with the project's Python, on Linux."""
 
 import compileall
+import os
 import resource
 import subprocess
 import sys
+import tempfile
 import time
 from pathlib import Path
 from statistics import median, quantiles
@@ -36,6 +38,8 @@ def window() -> None:
 
     from advisor.gui.window import MainWindow
 
+    home = tempfile.TemporaryDirectory()  # neither your last answers nor your prices
+    os.environ["GPU_ADVISOR_HOME"] = home.name
     app = QApplication([])
     main = MainWindow()
     main.resize(1280, 720)

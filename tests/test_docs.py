@@ -1,12 +1,15 @@
 """The manual agrees with the product."""
 
+import json
 import re
 import shlex
+from datetime import datetime
 
 import click
 import pytest
 
 import advisor
+from advisor import clock
 from advisor.advice.assumptions import usual_assumptions
 from advisor.advice.cost import LINE_NAMES
 from advisor.advice.explanations import EXPLANATIONS
@@ -16,9 +19,11 @@ from advisor.cli.commands import cli as commands
 from advisor.needs.examples import example_plans
 from advisor.needs.fields import ALLOWANCES
 from advisor.needs.quotes import Quote
+from advisor.report.formats.data import COLUMNS
 from advisor.report.wording import default_of
 from db.builder.pages import pages
 from tests.conftest import ROOT
+from tests.reports import pdf_pages, squeezed
 
 
 def page(name):
@@ -64,11 +69,27 @@ def test_the_examples_run_and_their_json_keys_are_documented(cli, line):
 
 
 def test_the_example_plan_and_program_run(cli, tmp_path, capsys):
-    (tmp_path / "plan.toml").write_text(block("command-line.md", "toml"), encoding="utf-8")
+    (tmp_path / "plan.toml").write_text(block("plans.md", "toml"), encoding="utf-8")
     assert cli("recommend", tmp_path / "plan.toml", "--json").json["currency"] == "EUR"
     exec(block("python.md", "python"), {})
     assert "€" in capsys.readouterr().out
     assert all(f"`{name}" in page("python.md") for name in advisor.__all__)
+
+
+def test_the_sample_report_is_current(cli, tmp_path, monkeypatch):
+    sample = pdf_pages(ROOT / "docs" / "sample-report.pdf")[0]
+    made_on = datetime.strptime(re.search(r"·(\d+[A-Za-z]+\d{4})·", sample)[1], "%d%B%Y").date()
+    monkeypatch.setattr(clock, "today", lambda: made_on)
+    *asked, _ = shlex.split(block("reports.md", "sh"))[1:]
+    answer = cli(*asked, tmp_path / "sample.pdf", "--json").json
+    assert all(squeezed(said) in sample for said in (answer["verdict"], *answer["reasons"])), "see docs/reports.md"
+
+
+def test_the_columns_and_keys_of_reports_are_documented(cli, tmp_path):
+    printed = cli("recommend", "--own", "none", "--report", tmp_path / "r.json", "--json").json
+    added = json.loads((tmp_path / "r.json").read_text(encoding="utf-8")).keys() - printed.keys()
+    names = {*COLUMNS, *added} - {f"cost_{name}" for name in LINE_NAMES}
+    assert not {name for name in names if f"`{name}`" not in page("reports.md")}
 
 
 def test_the_example_price_list_is_imported(cli, tmp_path):

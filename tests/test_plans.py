@@ -104,6 +104,16 @@ def test_a_price_that_has_risen_is_told_with_the_new_winner(cli, tmp_path):
     assert "now wins over buying a second-hand RTX 3090" in text and "Then it said: Buy" in text
 
 
+def test_a_card_that_its_price_has_put_out_of_the_options_is_still_told_of(cli, tmp_path):
+    asked = "--task", "qlora", "--own", "none", "--utilization", "60", "--budget", "900"
+    assert "second-hand RTX 4070" in cli("recommend", *asked, "--save", tmp_path / "p.toml", "--json").json["verdict"]
+    for condition in ("new", "used"):
+        cli("prices", "set", "RTX 4070", "$5000", "--condition", condition)
+    move, why, *_ = cli("recommend", tmp_path / "p.toml", "--json").json["changes"]["details"]
+    assert move.startswith("A second-hand RTX 4070 is up ") and move.endswith("to $5,000, which is your own price.")
+    assert why.endswith("no longer among the options. Second-hand it costs about as much as new.")
+
+
 def test_changed_answers_are_not_passed_off_as_changed_prices(cli, tmp_path):
     assert cli("recommend", *QUOTED, "--save", tmp_path / "p.toml").status == 0
     changes = cli("recommend", tmp_path / "p.toml", "--utilization", "2", "--json").json["changes"]

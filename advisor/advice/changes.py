@@ -6,9 +6,11 @@ from typing import Annotated, NamedTuple
 
 from msgspec import Meta, Struct
 
+from advisor.advice.options.asking import asked_for_card
 from advisor.advice.phrases import doing, named
 from advisor.advice.records import Advice, Option
 from advisor.advice.request import Request
+from advisor.catalog.records import Gpu
 from advisor.text import capitalised, day_name, figure, month_name, sentence
 
 Amount = Annotated[float, Meta(ge=0, le=1e30)]
@@ -152,17 +154,11 @@ def _headline(saved: Saved, advice: Advice, same_advice: bool) -> str:
 
 
 def _moves(saved: Saved, advice: Advice, now: dict[str, Option], same_answers: bool) -> Iterator[str]:
-    request, place, money = advice.request, advice.request.setting.place, advice.request.money
+    request, place = advice.request, advice.request.setting.place
     pairs = [(then, now[then.id]) for then in saved.options if then.id in now]
-    tax_percent, said = place.tax_percent or 0, []
+    tax_percent = place.tax_percent or 0
     if saved.money == place.currency and (same_answers or saved.tax_percent == tax_percent):
-        for then, option in pairs:
-            price, rate = _price(request, option), option.candidate.lease is not None
-            if (move := _move(then.price, price, _PRICE_MOVE)) and price and then.price:
-                amounts = f"from {money(then.price, rate=rate)} to {money(price, rate=rate)}{' an hour' * rate}"
-                yours = ", which is your own price" * bool(option.price and option.price.basis == "user")
-                said.append(sentence(f"{_priced(option)} is {move}, {amounts}{yours}"))
-        yield from dict.fromkeys(said)
+        yield from filter(None, dict.fromkeys(_price_move(advice, then, now.get(then.id)) for then in saved.options))
         if move := _move(saved.per_usd, place.per_usd, _PRICE_MOVE):
             yield f"The dollar is {move} in {place.currency}, and the catalog's prices are converted from it."
     if not same_answers:
@@ -177,6 +173,32 @@ def _moves(saved: Saved, advice: Advice, now: dict[str, Option], same_answers: b
             yield f"The speed expected of {named(option)} is {move}, to {speed}."
 
 
+def _price_move(advice: Advice, then: SavedOption, option: Option | None) -> str:
+    """Also of a card that its new price has put out of the options."""
+    request, price = advice.request, None
+    if option:
+        name, price = _priced(option), _price(request, option)
+        rate, own = option.candidate.lease is not None, bool(option.price and option.price.basis == "user")
+    elif (card := _card(advice, then)) and (asked := asked_for_card(advice.catalog, request.setting, *card)):
+        name, rate, own = _a_card(card[0].short_name, asked.used), False, not asked.taxed
+        price = asked.cost * request.setting.place.tax_factor(asked.taxed)
+    if not (then.price and price and (move := _move(then.price, price, _PRICE_MOVE))):
+        return ""
+    amounts = f"from {request.money(then.price, rate=rate)} to {request.money(price, rate=rate)}{' an hour' * rate}"
+    return sentence(f"{name} is {move}, {amounts}{', which is your own price' * own}")
+
+
+def _card(advice: Advice, then: SavedOption) -> tuple[Gpu, str] | None:
+    """The card and its condition, if the option was to buy cards."""
+    kind, gpu_id, *_ = *then.id.split(":"), ""
+    gpu = advice.catalog.gpus.get(gpu_id)
+    return (gpu, kind.removeprefix("buy_")) if gpu and gpu.is_card and kind in ("buy_new", "buy_used") else None
+
+
+def _a_card(name: str, used: bool) -> str:
+    return f"a {'second-hand' if used else 'new'} {name}"
+
+
 def _priced(option: Option) -> str:
     """The thing that has the price, without what is bought or rented with it."""
     candidate, hardware = option.candidate, option.candidate.hardware
@@ -184,8 +206,7 @@ def _priced(option: Option) -> str:
         return f"renting {named(option)}"
     if candidate.quote:
         return f"the {option.label}"
-    name = candidate.system.name if candidate.system else candidate.gpu.short_name
-    return f"a {'second-hand' if hardware.used else 'new'} {name}"
+    return _a_card(candidate.system.name if candidate.system else candidate.gpu.short_name, hardware.used)
 
 
 def _why_gone(saved: Saved, advice: Advice, now: dict[str, Option]) -> Iterator[str]:
@@ -196,7 +217,11 @@ def _why_gone(saved: Saved, advice: Advice, now: dict[str, Option]) -> Iterator[
         return
     name, option = capitalised(then.name), now.get(then.id)
     if option is None:
-        yield f"{name} is no longer among the options: its price has gone, or it no longer meets the needs."
+        card = _card(advice, then)
+        bought = card and (card[0].name, f"buy_{card[1]}")
+        reasons = [out.reason for out in advice.excluded if (out.gpu, out.kind) == bought]
+        why = reasons[0] if len(reasons) == 1 else "Its price has gone, or it no longer meets the needs."
+        yield f"{name} is no longer among the options. {why}"
     elif option.against_budget > advice.request.budget_cap:
         yield f"{name} is now over your budget, at {advice.request.money(option.against_budget)}."
     elif option.holds:

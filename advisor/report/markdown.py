@@ -9,7 +9,7 @@ from advisor.report.sheet import Block, Bullets, Credits, Heading, Picture, Shee
 from advisor.report.wording import cited_source
 
 # Beyond the usual: what would start a heading or a list, end a heading, or be an entity, a strike or mathematics.
-_MARKUP = re.compile(r"[\\`*_\[\]<>|~$]|&(?=#?\w+;)|^[#+=-]|#$")
+_MARKUP = re.compile(r"[\\`*_\[\]<>|~$]|&(?=#?\w+;)|^[#+=-](?!\d)|#$")
 _NUMBERED = re.compile(r"^(\d+)([.)])(?= |$)")
 
 
