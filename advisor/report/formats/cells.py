@@ -58,7 +58,7 @@ class Cells:
         size = look.get("font_size", 11) / 11
         self.end_row(len(text) * size * (1.1 if look.get("bold") else 1) / sum(self._widths), size)
 
-    def end_row(self, lines: float = 1, size: float = 1) -> None:
+    def end_row(self, lines: float = 0, size: float = 1) -> None:
         """Excel does not fit a row to merged or unedited text, so its height is estimated."""
         if lines * 1.1 > 1 or size > 1:
             self.sheet.set_row(self.row, min(math.ceil(lines * 1.1) * _LINE_PT * size, _TALLEST_PT))

@@ -53,8 +53,11 @@ class _CostSheet(Cells):
 
     def _input(self, column: int, one: Input, *, shared: bool) -> None:
         self._cells[id(one.figure)] = xl_rowcol_to_cell(self.row, column, shared, shared)
-        shown = "#,##0" if one.figure.value >= 1000 else "General" if shared else "#,##0.00#"
-        self.sheet.write_number(self.row, column, one.figure.value, self.book.look(**_EDITABLE, num_format=shown))
+        value = one.figure.value
+        shown = (
+            "#,##0" if value >= 100 else "General" if shared or value % 1 == 0 else "0.00" if value >= 1 else "0.000"
+        )
+        self.sheet.write_number(self.row, column, value, self.book.look(**_EDITABLE, num_format=shown))
         limits = {"validate": "decimal", "criteria": "between", "minimum": one.low, "maximum": one.high}
         self.sheet.data_validation(self.row, column, self.row, column, limits)
 
