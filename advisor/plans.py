@@ -27,15 +27,23 @@ class Plan(NamedTuple):
     path: Path
     answers: dict[str, Any]
     saved: "Saved | None"
+    text: str
 
 
 def open_plan(path: Path) -> Plan:
     return _read(read_text_file(path, "plan", _LABEL), path)
 
 
+def was_edited(plan: Plan) -> bool:
+    """By something else, since it was opened or saved."""
+    with suppress(InputError):
+        return read_text_file(plan.path, "plan", _LABEL).split() != plan.text.split()
+    return False
+
+
 def _read(text: str, path: Path) -> Plan:
     answers, result = parse_plan(text, path)
-    return Plan(path, answers, None if result is None else _saved(result, path))
+    return Plan(path, answers, None if result is None else _saved(result, path), text)
 
 
 def _saved(result: object, path: Path) -> "Saved":
@@ -133,8 +141,9 @@ def save_plan(advice: Advice, path: Path) -> Plan:
     saved = snapshot(advice, _answers_id(advice), clock.today())
     result = msgspec.to_builtins(saved, builtin_types=[type(saved.saved_on)])
     written = answers | {key: _seen_from(path, answers[key]) for key in _FILES if key in answers}
-    save_file(path, plan_text(written, result, earlier, _unchanged(earlier, path, answers, advice)))
-    return Plan(path, {key: str(value) if key in _FILES else value for key, value in answers.items()}, saved)
+    text = plan_text(written, result, earlier, _unchanged(earlier, path, answers, advice))
+    save_file(path, text)
+    return Plan(path, {key: str(value) if key in _FILES else value for key, value in answers.items()}, saved, text)
 
 
 def _seen_from(plan: Path, value: Path | str) -> str:

@@ -114,6 +114,14 @@ def test_a_card_that_its_price_has_put_out_of_the_options_is_still_told_of(cli, 
     assert why.endswith("no longer among the options. Second-hand it costs about as much as new.")
 
 
+def test_a_new_pick_is_named(cli, tmp_path):
+    asked = "--task", "qlora", "--own", "none", "--utilization", "60", "--budget", "900", "--no-cloud"
+    cli("recommend", *asked, "--save", tmp_path / "p.toml")
+    cli("prices", "set", "RTX 3090", "$500", "--condition", "used")
+    (detail,) = cli("recommend", tmp_path / "p.toml", "--json").json["changes"]["details"]
+    assert detail.startswith("Buying a second-hand RTX 3090") and "is now a pick" in detail
+
+
 def test_changed_answers_are_not_passed_off_as_changed_prices(cli, tmp_path):
     assert cli("recommend", *QUOTED, "--save", tmp_path / "p.toml").status == 0
     changes = cli("recommend", tmp_path / "p.toml", "--utilization", "2", "--json").json["changes"]

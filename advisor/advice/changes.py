@@ -107,7 +107,7 @@ def changes_since(saved: Saved, advice: Advice, answers_id: str) -> Changes:
     same_advice = (chosen.id == saved.recommended and chosen.id in now) if chosen else saved.recommended is None
     details = list(_moves(saved, advice, now, same_answers))
     if same_answers:
-        details += _why_gone(saved, advice, now)
+        details += [*_why_gone(saved, advice, now), *_newcomers(saved, advice)]
     else:
         details.insert(0, "The answers are not those that were saved, so a change may come from them.")
     headline = _headline(saved, advice, same_advice)
@@ -116,7 +116,7 @@ def changes_since(saved: Saved, advice: Advice, answers_id: str) -> Changes:
         details.append(
             "Prices have been updated, and those of the leading options have hardly moved."
             if moved
-            else f"The card prices are still those of {month_name(advice.catalog.prices_on)}. Refresh them for today's."
+            else f"Our card prices are still those of {month_name(advice.catalog.prices_on)}. Refresh them for today's."
         )
     details += [f"Then it said: {saved.verdict}"] * (not same_advice)
     return Changes(saved.saved_on, saved.verdict, same_answers, same_advice, headline, details)
@@ -210,7 +210,7 @@ def _priced(option: Option) -> str:
 
 
 def _why_gone(saved: Saved, advice: Advice, now: dict[str, Option]) -> Iterator[str]:
-    """What keeps the old recommendation from being a pick, and that the new one was not in sight."""
+    """What keeps the old recommendation from being a pick."""
     then = next((option for option in saved.options if option.id == saved.recommended), None)
     chosen = advice.picks["recommended"]
     if then is None or (chosen and chosen.id == then.id):
@@ -226,5 +226,9 @@ def _why_gone(saved: Saved, advice: Advice, now: dict[str, Option]) -> Iterator[
         yield f"{name} is now over your budget, at {advice.request.money(option.against_budget)}."
     elif option.holds:
         yield f"{name} is no longer a pick. {option.why_held}"
-    if chosen and all(option.id != chosen.id for option in saved.options):
-        yield sentence(f"{doing(chosen)} was not among the leading options then")
+
+
+def _newcomers(saved: Saved, advice: Advice) -> Iterator[str]:
+    known = {option.id for option in saved.options}
+    for pick in {pick.id: pick for pick in advice.picks.values() if pick and pick.id not in known}.values():
+        yield sentence(f"{doing(pick)} is now a pick, and was not among the leading options then")

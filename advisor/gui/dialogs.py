@@ -1,5 +1,6 @@
 """Messages, and the questions that come before a file is written."""
 
+import os
 from collections.abc import Callable
 from pathlib import Path
 
@@ -8,14 +9,26 @@ from PySide6.QtWidgets import QDialog, QFileDialog, QMessageBox, QPlainTextEdit,
 
 from advisor.errors import CannotStore, CannotWrite, InputError
 from advisor.gui.widgets import STRETCH, Item, button, column, label, row
+from advisor.report.formats.choose import format_of
 
 
 def tell(parent: QWidget, text: str) -> None:
+    _message(parent, text).open()
+
+
+def ask_to_replace(parent: QWidget, question: str, replace: Callable[[], object]) -> None:
+    box = _message(parent, question)
+    box.addButton("Replace", QMessageBox.ButtonRole.DestructiveRole).clicked.connect(lambda: replace())
+    box.setDefaultButton(box.addButton(QMessageBox.StandardButton.Cancel))
+    box.open()
+
+
+def _message(parent: QWidget, text: str) -> QMessageBox:
     box = QMessageBox(QMessageBox.Icon.Warning, "GPU Advisor", "", parent=parent)
     box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setText(text)
-    box.open()
+    return box
 
 
 def in_words(error: Exception) -> str:
@@ -26,13 +39,23 @@ def in_words(error: Exception) -> str:
 def choose_file(
     parent: QWidget, title: str, start: Path, kind: str, suffix: str, then: Callable[[Path], object], *, new: bool
 ) -> None:
-    """The dialog adds a missing suffix itself, so that it asks before the right file is replaced."""
+    """A `new` file gets the suffix, and replaces none unasked."""
+
+    def take() -> None:
+        path = Path(dialog.selectedFiles()[0])
+        if not new or format_of(path) == suffix:
+            then(path)
+        elif os.path.lexists(whole := f"{path}{suffix}"):  # to the dialog, "plan v1.2" has a suffix already
+            ask_to_replace(parent, f"{Path(whole).name} is there already. Replace it?", lambda: then(Path(whole)))
+        else:
+            then(Path(whole))
+
     dialog = QFileDialog(parent, title, str(start), f"{kind} (*{suffix});;All files (*)")
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave if new else QFileDialog.AcceptMode.AcceptOpen)
     dialog.setFileMode(QFileDialog.FileMode.AnyFile if new else QFileDialog.FileMode.ExistingFile)
     dialog.setDefaultSuffix(suffix if new else "")
-    dialog.accepted.connect(lambda: then(Path(dialog.selectedFiles()[0])))
+    dialog.accepted.connect(take)
     dialog.open()
 
 

@@ -10,11 +10,10 @@ from PySide6.QtCore import QStandardPaths, QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from advisor.errors import InputError
 from advisor.gui.background import Background
 from advisor.gui.dialogs import choose_file, in_words, tell
 from advisor.gui.widgets import STRETCH, button, label, row
-from advisor.report.formats.choose import ADVICE_FORMATS, check_report_target, format_of
+from advisor.report.formats.choose import ADVICE_FORMATS, check_report_target
 
 _WRITTEN_WITHIN_S = 10
 _NAME_LETTERS = 40
@@ -59,8 +58,6 @@ class Exporter(QWidget):
 
             def work() -> str:
                 try:
-                    if format_of(path) != suffix:
-                        raise InputError("report", f"Nothing was written: end the name with {suffix}.")
                     check_report_target(path, [suffix], inputs)
                     return write(path)
                 finally:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QGuiApplication, QIcon, QKeySequence, QShortcut
-from PySide6.QtWidgets import QButtonGroup, QFrame, QLabel, QMainWindow, QStackedWidget, QWidget
+from PySide6.QtWidgets import QButtonGroup, QFrame, QLabel, QMainWindow, QPushButton, QStackedWidget, QWidget
 
 from advisor import api
 from advisor.advice.records import Advice, Option
@@ -74,8 +74,13 @@ class MainWindow(QMainWindow):
         self.desk.opened.connect(self._show_advice)
         self.desk.reworded.connect(self._rerank)
         self.desk.saved.connect(self._hide_changes)
-        QShortcut(QKeySequence.StandardKey.Open, self).activated.connect(self.desk.browse)
-        QShortcut(QKeySequence.StandardKey.New, self).activated.connect(self.desk.drafts.start_afresh)
+        for keys, act in (
+            ("Ctrl+O", self.desk.browse),
+            ("Ctrl+N", self.desk.drafts.start_afresh),
+            ("Ctrl+S", partial(self._press_with_advice, self.desk.bar.save)),
+            ("Ctrl+E", partial(self._press_with_advice, self.desk.bar.export)),
+        ):
+            QShortcut(QKeySequence(keys), self).activated.connect(act)
         hints.colorSchemeChanged.connect(self._follow_system)
         self._show_wizard(0)
         self.wizard.setFocus()
@@ -210,9 +215,21 @@ class MainWindow(QMainWindow):
         self._turn_to(self.wizard)
         self.page_steps[index].setChecked(True)
 
-    def _ask(self, needs: Needs) -> None:
+    def _press_with_advice(self, pressed: QPushButton) -> None:
+        """From the wizard, it is the advice for the answers as they stand that is saved or exported."""
+        if pressed.isVisible():
+            pressed.click()
+        elif self.wizard.isVisible() and (needs := self.wizard.checked_needs()):
+            self._ask(needs, pressed)
+
+    def _ask(self, needs: Needs, then_press: QPushButton | None = None) -> None:
+        def show(advice: Advice) -> None:
+            self._show_advice(advice)
+            if then_press:
+                then_press.click()
+
         self.wizard.status.setText("Comparing…")
-        self._background.run(lambda: api.recommend(needs), self._show_advice)
+        self._background.run(lambda: api.recommend(needs), show)
 
     def _show_advice(self, advice: Advice) -> None:
         page = self._result_page()

@@ -61,6 +61,7 @@ def asked(advice: Advice) -> str:
     parts += ["no budget" if budget is None else f"budget {request.money(budget)}"]
     parts += ["no renting"] * request.needs.no_cloud + ["new cards only"] * request.needs.new_only
     parts += further_wishes(request.needs)
+    parts += [f"{plural(len(request.needs.assume), 'assumption')} changed"] * bool(request.needs.assume)
     return " · ".join(parts)
 
 

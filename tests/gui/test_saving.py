@@ -30,10 +30,12 @@ WAIT_MS = 60_000
 
 
 @pytest.fixture
-def choose(dialog):
+def choose(qtbot, dialog):
     def name(path):
         chooser = dialog(QFileDialog)
-        chooser.findChild(QLineEdit, "fileNameEdit").setText(str(path))
+        line = chooser.findChild(QLineEdit, "fileNameEdit")
+        qtbot.waitUntil(line.hasFocus)  # or the file that the dialog began with stays selected
+        line.setText(str(path))
         chooser.accept()
 
     return name
@@ -94,6 +96,8 @@ def test_what_has_changed_is_on_the_saved_page_and_above_the_advice(qtbot, windo
     assert get_advice(qtbot, window).headline.isVisible()
     QTest.keyClick(window.sliders.budget.slider, Qt.Key.Key_Home)
     assert not window.result.headline.isVisible()
+    window.sliders.budget.slider.setValue(window.sliders.budget.values.index(900))
+    assert window.result.headline.isVisible() and window.desk.bar.exporter.status.text() == "p.toml"
 
 
 ODD_PLANS = [
@@ -166,7 +170,7 @@ def test_every_format_is_exported_with_the_title_and_notes(qtbot, window, dialog
     type_into(words.findChild(QLineEdit), MARKUP)
     words.notes.setPlainText("For the finance office.")
     click(words.go)
-    assert result.about.text() == f"{MARKUP}. For the finance office."
+    assert (result.about.text(), result.words.text()) == (MARKUP, "For the finance office.")
     for suffix, name in ADVICE_FORMATS.items():
         export(window, name)
         choose(tmp_path / "out")
@@ -258,3 +262,74 @@ def test_a_second_window_does_not_undo_the_first(open_window, home):
     first.close()
     second.close()
     assert json.loads((home / "window.json").read_text())["answers"]["computer"]["psu"] == "550"
+
+
+def test_a_plan_that_sells_for_a_sum_ticks_the_box_and_can_be_unticked(qtbot, window, tmp_path):
+    (tmp_path / "p.toml").write_text('own = "GTX 1070"\nsell_for = 400\ntask = "qlora"\nno_cloud = true')
+    assert open_plan(qtbot, window, tmp_path / "p.toml").verdict.text().startswith("Sell your")
+    click(window.steps[0])
+    box = window.wizard.computer.fields["sell"].box
+    assert box.isChecked()
+    box.click()
+    assert "Sell" not in get_advice(qtbot, window).verdict.text()
+
+
+def test_no_file_is_replaced_unasked(qtbot, window, dialog, choose, tmp_path):
+    def answer(text):
+        click(next(one for one in dialog(QMessageBox).buttons() if text in one.text()))
+
+    path, other = tmp_path / "p.toml", tmp_path / "plan v1.2.toml"
+    path.write_text("budget = 800")
+    other.write_text("budget = 100")
+    open_plan(qtbot, window, path)
+    path.write_text("budget = 3000")
+    click(window.desk.bar.save)
+    answer("Cancel")
+    assert path.read_text() == "budget = 3000"
+    click(window.desk.bar.save_as)
+    choose(tmp_path / "plan v1.2")
+    assert other.read_text() == "budget = 100"
+    answer("Replace")
+    assert tomllib.loads(other.read_text())["budget"] == 800
+
+
+def test_the_shortcut_saves_the_answers_that_are_being_edited(qtbot, window, tmp_path):
+    (path := tmp_path / "p.toml").write_text("budget = 800")
+    open_plan(qtbot, window, path)
+    click(window.steps[3])
+    fill(window, budget="900")
+    qtbot.waitUntil(window.isActiveWindow)
+    with qtbot.waitSignal(window.desk.saved, timeout=WAIT_MS):
+        QTest.keyClick(window, Qt.Key.Key_S, Qt.KeyboardModifier.ControlModifier)
+    assert tomllib.loads(path.read_text())["budget"] == 900
+
+
+def test_a_plan_that_was_only_looked_at_leaves_a_half_made_draft_alone(qtbot, open_window):
+    first = open_window()
+    click(first.steps[1])
+    click(first.wizard.workload.tiles["Generate images"])
+    click(first.steps[2])
+    click(first.wizard.usage.kind.buttons["work"])
+    fill(first, work="50k")
+    click(first.page_steps[4])
+    click(first.wizard.quotes.quotes.add_purchase)
+    click(first.steps[1])
+    fill(first, model="sdxk")
+    draft = first.wizard.state()
+    open_plan(qtbot, first, SAMPLES / "plan_format_1_saved.toml")
+    first.close()
+    second = open_window()
+    assert second.wizard.state() == draft and "price" in second.wizard.quotes.quotes.forms[0].inputs
+    click(second.steps[1])
+    fill(second, model="sdxl-base-1.0")
+    click(second.steps[2])
+    assert second.wizard.usage.answers()["work"] == "50k"
+
+
+def test_a_plans_title_does_not_head_the_next_days_question(qtbot, open_window):
+    first = open_window()
+    open_plan(qtbot, first, SAMPLES / "plan_format_1_saved.toml")
+    QTest.keyClick(first.sliders.usage.slider, Qt.Key.Key_End)
+    first.close()
+    needs = get_advice(qtbot, open_window()).advice.request.needs
+    assert (needs.title, needs.hours_per_week) == (None, 168)

@@ -4,7 +4,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QPoint
-from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame, QMenu
 
 from advisor.advice.records import Advice
@@ -27,8 +27,6 @@ class PlanBar(QFrame):
             button("Save plan"),
             button("Export…", "primary"),
         )
-        self.save.setShortcut(QKeySequence.StandardKey.Save)
-        self.export.setShortcut("Ctrl+E")
         self.menu = QMenu(self)
         layout = row(self.exporter, self.words, self.save_as, self.save, self.export, spacing=14)
         layout.setContentsMargins(18, 7, 18, 7)

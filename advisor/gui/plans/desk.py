@@ -12,7 +12,7 @@ from advisor import api, plans
 from advisor.advice.records import Advice
 from advisor.errors import CannotStore, CannotWrite, InputError
 from advisor.gui.background import Background
-from advisor.gui.dialogs import NotesDialog, choose_file, in_words, tell
+from advisor.gui.dialogs import NotesDialog, ask_to_replace, choose_file, in_words, tell
 from advisor.gui.plans.bar import PlanBar
 from advisor.gui.plans.drafts import Drafts
 from advisor.gui.widgets import button
@@ -68,7 +68,7 @@ class Desk(QObject):
     def follow(self, advice: Advice) -> "Changes | None":
         """Takes note of the advice on show. What has changed is told only of the answers that were opened."""
         wizard, plan = self._wizard, self.plan
-        edited = not (wizard.origin and wizard.as_opened and wizard.words == wizard.origin.words)
+        edited = not wizard.unedited
         status = f"{plan.path.name}{', with changes that are not saved' * edited}" if plan else ""
         self.bar.show_advice(advice, plan and plan.path, status)
         return plans.changes(plan.saved, advice) if plan and wizard.as_opened else None
@@ -117,7 +117,14 @@ class Desk(QObject):
         dialog.open()
 
     def _save(self) -> None:
-        self._save_to(self.plan.path) if self.plan else self._save_as()
+        if self.plan is None:
+            self._save_as()
+        elif plans.was_edited(self.plan):
+            path = self.plan.path
+            question = f"{path.name} has been changed since you opened it. Replace those changes? Save as keeps both."
+            ask_to_replace(self._wizard.window(), question, lambda: self._save_to(path))
+        else:
+            self._save_to(self.plan.path)
 
     def _save_as(self) -> None:
         start = self.bar.exporter.start_in(f"{self.bar.stem}.toml")
@@ -132,7 +139,8 @@ class Desk(QObject):
             self._fail(error)
             return
         self._wizard.words = self._wizard.current_words()
-        self._wizard.mark_origin(advice.request.needs, plan._replace(saved=None))  # nothing has changed since now
+        # Without its result, as nothing has changed since.
+        self._wizard.mark_origin(advice.request.needs, plan._replace(saved=None), opened=False)
         self._note(path)
         self.bar.show_advice(advice, path, f"Saved {path.name}")
         self.saved.emit()

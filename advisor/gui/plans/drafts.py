@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject
 from advisor.errors import CannotStore
 from advisor.gui.widgets import button
 from advisor.gui.wizard.wizard import Origin, Wizard
+from advisor.needs.plan import changed_title
 from advisor.store import remembered
 
 
@@ -36,13 +37,12 @@ class Drafts(QObject):
                 self._wizard.restore(self._usual)
 
     @property
-    def _shows_example(self) -> bool:
-        origin = self._wizard.origin
-        return bool(origin and not origin.plan and self._wizard.as_opened and origin.words == self._wizard.words)
+    def _only_looked_at(self) -> bool:
+        return bool(self._wizard.origin and self._wizard.origin.opened and self._wizard.unedited)
 
     def set_aside(self) -> None:
         draft = self._wizard.state(), self._wizard.origin
-        if not self._shows_example and draft not in self._aside[-1:]:
+        if not self._only_looked_at and draft not in self._aside[-1:]:
             self._aside.append(draft)
         self.afresh.hide()
         self.back.show()
@@ -53,7 +53,10 @@ class Drafts(QObject):
 
     def remember(self) -> None:
         """Answers that have not changed are not written, as another window's may be newer."""
-        state = self._aside[-1][0] if self._shows_example else self._wizard.state()
+        state, origin = self._aside[-1] if self._only_looked_at else (self._wizard.state(), self._wizard.origin)
+        if origin:  # its words stay with it, and must not head another question
+            theirs = {*origin.words.values(), changed_title(origin.words.get("title", ""))}
+            state = state | {"words": {key: text for key, text in state["words"].items() if text not in theirs}}
         if state != self._kept:
             with suppress(CannotStore):
                 remembered.keep_answers({} if state == self._usual else state)

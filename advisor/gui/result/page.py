@@ -17,6 +17,8 @@ from advisor.report import wording
 if TYPE_CHECKING:
     from advisor.advice.changes import Changes
 
+_LONGEST_NOTE = 500  # in letters; reports have it whole
+
 
 class ResultPage(QScrollArea):
     evidence_wanted = Signal(Option, str)
@@ -36,12 +38,15 @@ class ResultPage(QScrollArea):
         self.options, self.why_not = OptionsTable(), WhyNot(catalog)
         self._options_card = card(self.options)
         self.about, self._notes, self.study = label(role="strong"), Rows(role="muted"), Study(theme)
+        self.words = label()
+        for of_the_user in (self.about, self.words, self.verdict):
+            of_the_user.setMinimumWidth(1)  # a long address must not widen the page
         self.assumptions = button("See and change what is assumed", "link")
         self._since, self.headline, self.moves = label(role="role"), label(role="heading"), Rows()
         self._changes = card(self._since, self.headline, self.moves, spacing=4)
         content = column(
             self._changes,
-            frame(column(self.about, self.verdict, self.reasons, self._asked, margin=16), "verdictBox"),
+            frame(column(self.about, self.words, self.verdict, self.reasons, self._asked, margin=16), "verdictBox"),
             columns(*self.panels),
             self._charts,
             self.study,
@@ -74,7 +79,9 @@ class ResultPage(QScrollArea):
     def show_advice(self, advice: Advice, changes: "Changes | None") -> None:
         self.advice = advice
         self.show_changes(changes)
-        show_text(self.about, wording.about_plan(advice))
+        words = " ".join((advice.request.needs.about or "").split())
+        show_text(self.about, advice.request.needs.title or "")
+        show_text(self.words, words if len(words) <= _LONGEST_NOTE else f"{words[:_LONGEST_NOTE]}…")
         self.verdict.setText(advice.verdict)
         self.reasons.set_bullets(advice.reasons)
         self._asked.setText(f"You asked: {wording.asked(advice)}")

@@ -38,7 +38,7 @@ class StepSlider(QWidget):
         self.slider.valueChanged.connect(self._on_move)
 
     def start(self, key: str, value: float, values: Iterable[float], text: Callable[[float], str]) -> None:
-        self._key, self._text = key, text
+        self._key, self._text, self.first = key, text, value
         self.values = sorted({*values, value})
         self.slider.blockSignals(True)
         self.slider.setRange(0, len(self.values) - 1)
@@ -53,7 +53,7 @@ class StepSlider(QWidget):
 
 class Sliders(QWidget):
     needs_changed = Signal(Needs)
-    answer_changed = Signal(str, str)
+    answer_changed = Signal(str, object)
 
     def __init__(self) -> None:
         super().__init__()
@@ -63,7 +63,7 @@ class Sliders(QWidget):
             slider.moved.connect(self._on_move)
 
     def start(self, request: Request) -> None:
-        needs = self._needs = request.needs
+        needs = self._needs = self._first = request.needs
         self._currency, per_usd = request.setting.place.currency, request.setting.place.per_usd
         self.budget.start(
             "budget",
@@ -91,11 +91,13 @@ class Sliders(QWidget):
         )
 
     def _on_move(self, key: str, value: float) -> None:
-        limited = value != math.inf
-        self._needs = replace(self._needs, **{ATTRIBUTES.get(key, key): value if limited else None})  # type: ignore[arg-type]
+        limited, attribute = value != math.inf, ATTRIBUTES.get(key, key)
+        is_back = value == {"budget": self.budget, "electricity": self.power}.get(key, self.usage).first
+        answer = getattr(self._first, attribute) if is_back else value if limited else None
+        self._needs = replace(self._needs, **{attribute: answer})  # type: ignore[arg-type]
         # Never three decimals, which could be read back as thousands.
         text = f"{value:.0f}" if value % 1 == 0 else f"{value:.4f}".removesuffix("00")
         if AMOUNTS[key].is_money:  # so that it keeps its meaning if the country changes
             text += f" {self._currency}"
-        self.answer_changed.emit(key, text if limited else "")
+        self.answer_changed.emit(key, None if is_back else text if limited else "")
         self.needs_changed.emit(self._needs)

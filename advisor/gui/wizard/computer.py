@@ -112,7 +112,8 @@ class ComputerPage(Page):
     def set_answers(self, answers: Mapping[str, Any]) -> None:
         self._host_chosen = "host" in answers
         own = NO_GPU if answers["own"].lower() == "none" else answers["own"]
-        super().set_answers({key: value for key, value in answers.items() if key != "selftest"} | {"own": own})
+        given = {key: value for key, value in answers.items() if key != "selftest"}
+        super().set_answers(given | {"own": own} | ({"sell": True} if "sell_for" in given else {}))
         self.tested.set_wish(answers.get("selftest"))
         self.react()
 

@@ -67,11 +67,15 @@ class QuoteForm(QFrame):
         self._title.setText(f"Quote {number}, {self._what}")
 
     def value(self) -> dict[str, object]:
+        return {key: value for key, value in self.state().items() if value is not None}
+
+    def state(self) -> dict[str, object]:
+        """With its empty boxes, whose keys say what kind of quote it is."""
         values = {key: field.value() for key, field in self.inputs.items()}
         for box, (chooser, _) in _CHOSEN.items():
             if box in values:
                 values[str(values.pop(chooser))] = values.pop(box)
-        return {key: value for key, value in values.items() if value is not None}
+        return values
 
     def set_value(self, quote: Mapping[str, Any]) -> None:
         values = dict(quote)
@@ -153,3 +157,6 @@ class QuotesPage(Page):
             self.quotes,
             card(only),
         )
+
+    def state(self) -> dict[str, Any]:
+        return super().state() | {"quotes": [form.state() for form in self.quotes.forms]}

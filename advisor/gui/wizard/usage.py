@@ -77,6 +77,14 @@ class UsagePage(Page):
         if answers.keys().isdisjoint(_KINDS) and answers.keys() & {"throughput", "streams"}:
             self.fields["hours_per_week"].set_value(HOURS_PER_WEEK)  # as the advice assumes of serving
 
+    def state(self) -> dict[str, Any]:
+        return super().state() | {"unit": self._work.value() and self._unit}
+
+    def restore(self, state: Mapping[str, Any]) -> None:
+        if unit := state.get("unit"):  # the workload cannot give it while one of its answers is bad
+            self.count_work_in(unit)
+        super().restore(state)
+
     def react(self) -> None:
         kind = self.kind.value()
         for key in _KINDS:

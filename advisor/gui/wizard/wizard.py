@@ -40,6 +40,7 @@ class Origin(NamedTuple):
     needs: Needs
     answers: dict[str, Any]  # as the pages then gave them
     words: dict[str, str]
+    opened: bool
 
 
 def with_words(needs: Needs, words: Mapping[str, str]) -> Needs:
@@ -59,6 +60,7 @@ class Wizard(QWidget):
         self.pages: tuple[Page, ...] = *steps, self.quotes, self.assumptions
         self.words: dict[str, str] = {}  # a title and notes
         self.origin: Origin | None = None
+        self._before_sliding: dict[str, str] = {}
         self._loading = False
         self.links = row(spacing=20)
         self._stack = QStackedWidget()
@@ -106,22 +108,33 @@ class Wizard(QWidget):
             self.show_page(index)
 
     def finish(self) -> None:
-        if request := self._checked(len(self.pages) - 1):
-            self.completed.emit(request.needs)
+        if needs := self.checked_needs():
+            self.completed.emit(needs)
+
+    def checked_needs(self) -> Needs | None:
+        """None if an answer is bad, which is then shown."""
+        self._before_sliding.clear()
+        request = self._checked(len(self.pages) - 1)
+        return request.needs if request else None
 
     def fill_in(self, answers: Mapping[str, Any], needs: Needs, plan: "Plan | None") -> None:
         """`answers` are `needs`, in the form of `plans.answers_of`. An example has no `plan`."""
         self.words = {key: answers[key] for key in WORDS if key in answers}
         self._fill(lambda page, _: page.set_answers(answers))
-        self.mark_origin(needs, plan)
+        self.mark_origin(needs, plan, opened=True)
+        self._before_sliding.clear()
 
-    def mark_origin(self, needs: Needs, plan: "Plan | None") -> None:
-        self.origin = Origin(plan, needs, self._answers(len(self.pages) - 1), dict(self.words))
+    def mark_origin(self, needs: Needs, plan: "Plan | None", *, opened: bool) -> None:
+        self.origin = Origin(plan, needs, self._answers(len(self.pages) - 1), dict(self.words), opened)
 
     @property
     def as_opened(self) -> bool:
         """Whether the answers are still those of the plan or example."""
         return self.origin is not None and self.origin.answers == self._answers(len(self.pages) - 1)
+
+    @property
+    def unedited(self) -> bool:
+        return self.origin is not None and self.as_opened and self.words == self.origin.words
 
     def current_words(self) -> dict[str, str]:
         """What an example says of itself may not hold of other answers."""
@@ -141,12 +154,13 @@ class Wizard(QWidget):
         self._fill(lambda page, index: page.restore(state[_PAGE_KEYS[index]]))
         self.show_page(0)
 
-    def set_answer(self, key: str, text: str) -> None:
-        """Takes a slider's value back into the form."""
+    def set_answer(self, key: str, text: str | None) -> None:
+        """Takes a slider's value back into the form. None is for one that is back where it started."""
         for page in self.pages:
             if isinstance(field := page.fields.get(key), TextField):
                 field.blockSignals(True)
-                field.line.setText(text)
+                before = self._before_sliding.setdefault(key, field.line.text())
+                field.line.setText(before if text is None else text)
                 field.blockSignals(False)
 
     def work_and_place(self) -> tuple[dict[str, Any], dict[str, Any]]:
