@@ -2,30 +2,99 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cache
+from typing import NamedTuple
 
-_SYMBOLS = {"USD": "$", "EUR": "€", "GBP": "£", "INR": "₹", "JPY": "¥"}
+SYMBOLS = {"USD": "$", "EUR": "€", "GBP": "£", "INR": "₹", "JPY": "¥"}
 _JOINERS = "\u200c\u200d"  # some scripts, and emoji, need them
 _MONTHS = "January February March April May June July August September October November December"
+_NUMBER = re.compile(r"(\d+(?:,\d{3})*)(\.\d+)?")
 
 
-def _symbol(currency: str) -> str:
-    return _SYMBOLS.get(currency, currency + " ")
+class Numerals(NamedTuple):
+    """How a locale writes numbers and money. The defaults are what programs and the command line get."""
+
+    decimal_mark: str = "."
+    group_mark: str = ","
+    upper_group_digits: int = 3  # 2 in India: 1,50,000
+    least_grouped_digits: int = 4  # 5 in Spain: 1500, but 15.000
+    symbol_after: bool = False
+    symbol_gap: str = ""
+    mistakable: frozenset[str] = frozenset()  # currencies whose symbol the reader would take for their own
+
+
+PLAIN = Numerals()
+_adopted = PLAIN
+_for_now: ContextVar[Numerals] = ContextVar("numerals")
+
+
+def numerals() -> Numerals:
+    """Those in use. Whatever caches a sentence must have them in its key."""
+    return _for_now.get(_adopted)
+
+
+def adopt_numerals(chosen: Numerals) -> None:
+    """For every thread, from now on."""
+    global _adopted
+    _adopted = PLAIN if chosen == PLAIN else chosen
+
+
+@contextmanager
+def plain_numerals() -> Iterator[None]:
+    """For text that is stored, or that programs read. Other threads go on as they were."""
+    token = _for_now.set(PLAIN)
+    try:
+        yield
+    finally:
+        _for_now.reset(token)
+
+
+def number(value: float, spec: str = "g") -> str:
+    """Like `format`, in the numerals in use."""
+    return localised(format(value, spec))
+
+
+def localised(text: str) -> str:
+    """Our own fixed words, with their numbers in the numerals in use. It would spoil a name such as "PCIe 4.0"."""
+    return text if numerals() is PLAIN else _NUMBER.sub(_respelled, text)
+
+
+def _respelled(match: re.Match[str]) -> str:
+    style, whole, fraction = numerals(), match[1], match[2] or ""
+    if "," in whole:
+        whole = whole.replace(",", "")
+        if len(whole) >= style.least_grouped_digits:
+            upper, size = whole[:-3], style.upper_group_digits
+            groups = [upper[max(end - size, 0) : end] for end in range(len(upper), 0, -size)]
+            whole = style.group_mark.join([*reversed(groups), whole[-3:]])
+    return whole + fraction.replace(".", style.decimal_mark)
+
+
+def _priced(digits: str, currency: str, *, or_code: bool = True) -> str:
+    style, symbol = numerals(), SYMBOLS.get(currency)
+    if currency in style.mistakable:
+        symbol = "US$" if currency == "USD" else None
+    if not (symbol or or_code):
+        return digits
+    gap = style.symbol_gap if symbol else style.symbol_gap or " "
+    return digits + gap + (symbol or currency) if style.symbol_after else (symbol or currency) + gap + digits
 
 
 def money(amount: float, currency: str, *, rate: bool = False, short: bool = False, cents: bool = False) -> str:
     """Whole units, but cents for small amounts and for a `rate`. A `short` one fits a chart's axis."""
     if short:
-        return _SYMBOLS.get(currency, "") + compact(amount)
+        return _priced(compact(amount), currency, or_code=False)
     decimals = 2 if cents or 0 < abs(amount) < (100 if rate else 10) else 0
     sign = "−" if round(amount, decimals) < 0 else ""
-    return f"{sign}{_symbol(currency)}{abs(amount):,.{decimals}f}"
+    return sign + _priced(localised(f"{abs(amount):,.{decimals}f}"), currency)
 
 
 def fine_money(amount: float, currency: str) -> str:
     """For what cents are too coarse for."""
-    return _symbol(currency) + figure(amount, 2)
+    return _priced(figure(amount, 2), currency)
 
 
 def figure(value: float, digits: int = 3) -> str:
@@ -34,7 +103,7 @@ def figure(value: float, digits: int = 3) -> str:
         return "0"
     decimals = digits - 1 - math.floor(math.log10(abs(value)))
     text = f"{round(value, decimals):,.{max(decimals, 0)}f}"
-    return text.rstrip("0").rstrip(".") if "." in text else text
+    return localised(text.rstrip("0").rstrip(".") if "." in text else text)
 
 
 def compact(value: float) -> str:
