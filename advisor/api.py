@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from advisor import clock
 from advisor.advice.advise import advise
-from advisor.advice.assumptions import read_assumptions, usual_assumptions
+from advisor.advice.assumptions import given_assumptions, read_assumptions, usual_assumptions
 from advisor.advice.breakeven import OwnOrRent, own_or_rent
 from advisor.advice.notes import wide_speed
 from advisor.advice.options.software import sharding_caveat, software_notes
@@ -29,7 +30,7 @@ from advisor.needs.fields import BREAKEVEN_AMOUNTS, GPU_COUNT
 from advisor.needs.model import Needs
 from advisor.store.current import current_catalog
 from advisor.store.home import kept_paths
-from advisor.text import figure
+from advisor.text import PLAIN, figure, number, numerals, plain_numerals
 
 if TYPE_CHECKING:
     from advisor.advice.listing import Listing
@@ -38,7 +39,17 @@ if TYPE_CHECKING:
 
 def recommend(needs: Needs) -> Advice:
     """Keep, buy or rent. With `own` left out, this computer's GPU is detected."""
-    catalog = current_catalog()
+    advice = _recommend(current_catalog(), needs)
+    return advice if numerals() is PLAIN else replace(advice, restate=partial(_restate, advice, needs))
+
+
+def _restate(advice: Advice, needs: Needs) -> Advice:
+    assumed = given_assumptions(advice.request.setting.assumptions, needs.assume)  # the only amounts still held as text
+    with plain_numerals():
+        return _recommend(advice.catalog, replace(needs, assume=assumed))
+
+
+def _recommend(catalog: Catalog, needs: Needs) -> Advice:
     request = check(needs, catalog=catalog)  # bad input is refused before detection is waited for
     remarks: list[str] = []
     if request.needs.own is None:
@@ -160,8 +171,8 @@ def speed(needs: Needs, gpu: str, count: int | str = 1, *, prompt: bool = False)
     if prompt and not work.generates_text:
         return None
     card = catalog.gpu_names.find(gpu, "gpu")
-    number = gpu_count(card, count)
-    return estimate_speed(catalog.speed_fits, work, card, number, split=is_split(work, card, number), prompt=prompt)
+    gpus = gpu_count(card, count)
+    return estimate_speed(catalog.speed_fits, work, card, gpus, split=is_split(work, card, gpus), prompt=prompt)
 
 
 def is_split(work: Workload, gpu: Gpu, count: int) -> bool:
@@ -194,5 +205,7 @@ def breakeven(**figures: float | str) -> OwnOrRent:
             message = f"{amount.label} {quoted(value)} is in another currency than the rest. Give all in one."
             raise InputError(amount.key, message)
     if values.get("resale", 0) > values.get("upfront", 0):
-        raise InputError("resale", f'Resale "{values["resale"]:g}" is not accepted: give at most the upfront price.')
+        raise InputError(
+            "resale", f'Resale "{number(values["resale"])}" is not accepted: give at most the upfront price.'
+        )
     return own_or_rent(**values)

@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from advisor import clock
+from advisor.advice.advise import advise
+from advisor.advice.assumptions import given_assumptions
 from advisor.advice.place import find_place
 from advisor.advice.records import Advice
 from advisor.catalog.models import catalog_name, config_path
@@ -15,6 +17,7 @@ from advisor.files import check_target, read_text_file, save_file
 from advisor.needs.model import Needs
 from advisor.needs.plan import RESULT_KEY, parse_plan
 from advisor.store.home import kept_paths
+from advisor.text import plain_numerals
 
 if TYPE_CHECKING:
     from advisor.advice.changes import Changes, Saved
@@ -77,10 +80,7 @@ def answers_of(advice: Advice) -> dict[str, Any]:
     if needs.currency:
         answers["currency"] = setting.place.currency
     if needs.assume:
-        assumed = setting.assumptions._asdict()
-        names = {name.replace("_", ""): name for name in assumed}
-        given = (names["".join(filter(str.isalnum, typed.lower()))] for typed in needs.assume)
-        answers["assume"] = {name: float(assumed[name]) for name in given}
+        answers["assume"] = given_assumptions(setting.assumptions, needs.assume)
     if needs.model and not catalog_name(advice.catalog, needs.model) and (config := config_path(needs.model)):
         answers["model"] = config.resolve()
     answers.pop("selftest", None)
@@ -138,7 +138,10 @@ def save_plan(advice: Advice, path: Path) -> Plan:
     from advisor.store.plan_text import plan_text
 
     earlier, answers = check_plan_target(path), answers_of(advice)
-    saved = snapshot(advice, _answers_id(advice), clock.today())
+    with plain_numerals():
+        # From its own request, so that nothing is detected or read again.
+        stored = advise(advice.catalog, advice.request) if advice.restate else advice
+        saved = snapshot(stored, _answers_id(advice), clock.today())
     result = msgspec.to_builtins(saved, builtin_types=[type(saved.saved_on)])
     written = answers | {key: _seen_from(path, answers[key]) for key in _FILES if key in answers}
     text = plan_text(written, result, earlier, _unchanged(earlier, path, answers, advice))

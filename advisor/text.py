@@ -12,6 +12,8 @@ SYMBOLS = {"USD": "$", "EUR": "€", "GBP": "£", "INR": "₹", "JPY": "¥"}
 _JOINERS = "\u200c\u200d"  # some scripts, and emoji, need them
 _MONTHS = "January February March April May June July August September October November December"
 _NUMBER = re.compile(r"(\d+(?:,\d{3})*)(\.\d+)?")
+# Not one that is part of a name or a version: "llama-3.1-8b", "PCIe 4.0", "2.13.0".
+_NUMBER_IN_WORDS = re.compile(rf"(?<![\w.,-])(?<!PCIe )(?>{_NUMBER.pattern})(?!\.\d)")
 
 
 class Numerals(NamedTuple):
@@ -54,12 +56,26 @@ def plain_numerals() -> Iterator[None]:
 
 def number(value: float, spec: str = "g") -> str:
     """Like `format`, in the numerals in use."""
-    return localised(format(value, spec))
+    return _in_numerals(format(value, spec))
 
 
-def localised(text: str) -> str:
-    """Our own fixed words, with their numbers in the numerals in use. It would spoil a name such as "PCIe 4.0"."""
-    return text if numerals() is PLAIN else _NUMBER.sub(_respelled, text)
+def grouped(count: float) -> str:
+    return number(count, ",")
+
+
+def localised(text: str, currency: str | None = None) -> str:
+    """Words that were written in plain numerals, with their numbers and any money in `currency` in those in use."""
+    if numerals() is PLAIN:
+        return text
+    if currency is None:
+        return _NUMBER_IN_WORDS.sub(_respelled, text)
+    sign = re.escape(SYMBOLS.get(currency, f"{currency} "))
+    parts = re.split(rf"(?<!\w){sign}(\d+(?:,\d{{3}})*(?:\.\d+)?)", text)  # words and amounts, in turn
+    return "".join(_priced(localised(part), currency) if at % 2 else localised(part) for at, part in enumerate(parts))
+
+
+def _in_numerals(digits: str) -> str:
+    return digits if numerals() is PLAIN else _NUMBER.sub(_respelled, digits)
 
 
 def _respelled(match: re.Match[str]) -> str:
@@ -73,10 +89,15 @@ def _respelled(match: re.Match[str]) -> str:
     return whole + fraction.replace(".", style.decimal_mark)
 
 
+def currency_symbol(currency: str) -> str | None:
+    """None where it has none that the reader could not mistake."""
+    if currency in numerals().mistakable:
+        return "US$" if currency == "USD" else None
+    return SYMBOLS.get(currency)
+
+
 def _priced(digits: str, currency: str, *, or_code: bool = True) -> str:
-    style, symbol = numerals(), SYMBOLS.get(currency)
-    if currency in style.mistakable:
-        symbol = "US$" if currency == "USD" else None
+    style, symbol = numerals(), currency_symbol(currency)
     if not (symbol or or_code):
         return digits
     gap = style.symbol_gap if symbol else style.symbol_gap or " "
@@ -89,7 +110,7 @@ def money(amount: float, currency: str, *, rate: bool = False, short: bool = Fal
         return _priced(compact(amount), currency, or_code=False)
     decimals = 2 if cents or 0 < abs(amount) < (100 if rate else 10) else 0
     sign = "−" if round(amount, decimals) < 0 else ""
-    return sign + _priced(localised(f"{abs(amount):,.{decimals}f}"), currency)
+    return sign + _priced(number(abs(amount), f",.{decimals}f"), currency)
 
 
 def fine_money(amount: float, currency: str) -> str:
@@ -103,7 +124,7 @@ def figure(value: float, digits: int = 3) -> str:
         return "0"
     decimals = digits - 1 - math.floor(math.log10(abs(value)))
     text = f"{round(value, decimals):,.{max(decimals, 0)}f}"
-    return localised(text.rstrip("0").rstrip(".") if "." in text else text)
+    return _in_numerals(text.rstrip("0").rstrip(".") if "." in text else text)
 
 
 def compact(value: float) -> str:

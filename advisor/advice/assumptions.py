@@ -1,7 +1,7 @@
 """The figures that the advice assumes. `explanations` has the reason for each, and the user can change them."""
 
 import math
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
 from advisor.advice.explanations import EXPLANATIONS
@@ -9,6 +9,7 @@ from advisor.catalog.load import Catalog
 from advisor.catalog.records import Gpu
 from advisor.errors import InputError, choose
 from advisor.needs.amounts import Amount
+from advisor.text import number
 
 _IN_A_DATACENTER = {"maintenance_percent_per_year": 8, "hosting_usd_per_kw_month": 150, "left_on_percent": 100}
 _IN_THE_OVERHEAD = ("maintenance_percent_per_year", "hosting_usd_per_kw_month", "used_failure_percent_per_year")
@@ -106,9 +107,15 @@ def read_assumptions(catalog: Catalog, changes: Mapping[str, object], *, datacen
     return assumed._replace(**follow, **dict.fromkeys(_IN_THE_OVERHEAD if assumed.overhead_percent else (), 0))
 
 
+def given_assumptions(assumed: Assumptions, typed_names: Iterable[str]) -> dict[str, float]:
+    """The user's own, under their proper names and as numbers."""
+    names = (choose("assume", "Assumption", typed, EXPLANATIONS) for typed in typed_names)
+    return {name: float(getattr(assumed, name)) for name in names}
+
+
 def _check(assumed: Assumptions, given: Collection[str]) -> None:
     def said(name: str) -> str:
-        return f"{name}={getattr(assumed, name):g}"
+        return f"{name}={number(getattr(assumed, name))}"
 
     for name in _IN_THE_OVERHEAD:
         if assumed.overhead_percent and name in given and getattr(assumed, name):

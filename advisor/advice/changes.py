@@ -11,7 +11,7 @@ from advisor.advice.phrases import doing, named
 from advisor.advice.records import Advice, Option
 from advisor.advice.request import Request
 from advisor.catalog.records import Gpu
-from advisor.text import capitalised, day_name, figure, month_name, sentence
+from advisor.text import capitalised, day_name, figure, localised, month_name, number, sentence
 
 Amount = Annotated[float, Meta(ge=0, le=1e30)]
 _ALTERNATIVES = 5
@@ -118,8 +118,9 @@ def changes_since(saved: Saved, advice: Advice, answers_id: str) -> Changes:
             if moved
             else f"Our card prices are still those of {month_name(advice.catalog.prices_on)}. Refresh them for today's."
         )
-    details += [f"Then it said: {saved.verdict}"] * (not same_advice)
-    return Changes(saved.saved_on, saved.verdict, same_answers, same_advice, headline, details)
+    verdict_then = localised(saved.verdict, saved.money)
+    details += [f"Then it said: {verdict_then}"] * (not same_advice)
+    return Changes(saved.saved_on, verdict_then, same_answers, same_advice, headline, details)
 
 
 def _is_alike(saved: Saved, quote: Option) -> bool:
@@ -130,7 +131,7 @@ def _move(then: float | None, now: float | None, least: float) -> str:
     """Such as "up 12%", or nothing."""
     if not then or now is None or abs(now / then - 1) < least:
         return ""
-    return f"{'up' if now > then else 'down'} {abs(now / then - 1):,.0%}"
+    return f"{'up' if now > then else 'down'} {number(abs(now / then - 1), ',.0%')}"
 
 
 def _headline(saved: Saved, advice: Advice, same_advice: bool) -> str:
@@ -166,7 +167,7 @@ def _moves(saved: Saved, advice: Advice, now: dict[str, Option], same_answers: b
     if saved.money == place.currency and (move := _move(saved.per_kwh, request.electricity_per_kwh, _PRICE_MOVE)):
         yield f"Electricity is {move}, to {figure(request.electricity_per_kwh)} {place.currency} a kWh."
     if saved.tax_percent != tax_percent:
-        yield f"Tax has gone from {saved.tax_percent:g}% to {tax_percent:g}%."
+        yield f"Tax has gone from {number(saved.tax_percent)}% to {number(tax_percent)}%."
     for then, option in pairs:
         if move := _move(then.speed, option.speed.value, _SPEED_MOVE):
             speed = f"{figure(option.speed.value)} {option.speed.unit}"

@@ -2,12 +2,22 @@
 
 from typing import NamedTuple
 
+from advisor.text import currency_symbol, localised
+
 
 class Explanation(NamedTuple):
-    label: str
+    plain_label: str
     low: float
     high: float
-    reason: str
+    plain_reason: str
+
+    @property
+    def label(self) -> str:
+        return self.plain_label.replace("$", currency_symbol("USD") or "USD")
+
+    @property
+    def reason(self) -> str:
+        return localised(self.plain_reason)
 
 
 _GROUPS: dict[str, dict[str, tuple[str, float, float, str]]] = {

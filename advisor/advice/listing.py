@@ -13,7 +13,7 @@ from advisor.catalog.records import Gpu
 from advisor.catalog.title import Title, read_title
 from advisor.estimate.price import middle_half
 from advisor.estimate.value import Estimate
-from advisor.text import money
+from advisor.text import money, number
 
 GOOD, FAIR, DEAR, TOO_GOOD = "good", "fair", "dear", "too good to be true"
 _TOO_GOOD_SHARE = 0.6  # of the typical price, which is two standard deviations of second-hand listings
@@ -169,7 +169,7 @@ def _questions(found: Listing) -> Iterator[str]:
         yield "Is it sealed, and is there a receipt that the maker's warranty will accept?"
     else:
         yield "What was it used for, and for how long? Has it been opened, repaired or given another BIOS?"
-        size = f"its {gpu.memory_gib:g} GB of memory" if gpu else "its memory"
+        size = f"its {number(gpu.memory_gib)} GB of memory" if gpu else "its memory"
         yield f"Can you show it running in nvidia-smi or GPU-Z, with its name, {size} and its temperature under load?"
         yield "Is there a receipt, and any warranty left?"
     yield "Can you send a photo of this very card, with its label, its power sockets and today's date on paper?"

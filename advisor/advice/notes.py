@@ -11,7 +11,7 @@ from advisor.catalog.load import Catalog
 from advisor.catalog.records import OWN, Gpu, LanguageModel
 from advisor.estimate.speed import thin_evidence
 from advisor.estimate.workload import SERVING_BATCH, Workload
-from advisor.text import compact, figure, listed, month_name
+from advisor.text import compact, figure, grouped, listed, month_name, number
 
 _OLD_PRICES_DAYS = 90
 _DEARER_THERE = 1.15
@@ -38,7 +38,8 @@ def workload_notes(workload: Workload) -> Iterator[str]:
         if model.has_towers:
             yield "Only its text model is counted, and not its encoders of images or sound."
         if model.max_context and workload.context > model.max_context:
-            yield f"A context of {workload.context:,} is past the {model.max_context:,} that {model.name} was made for."
+            asked, most = grouped(workload.context), grouped(model.max_context)
+            yield f"A context of {asked} is past the {most} that {model.name} was made for."
         if workload.generates_text and workload.batch > 1:
             yield f"Speed is the total over {workload.batch} users at once."
     elif model.kind == "diffusion" and workload.weight_bits < 16:
@@ -80,7 +81,7 @@ def request_notes(catalog: Catalog, request: Request) -> Iterator[str]:
     if setting.load.serves and workload.model.kind == "classification" and not workload.trains:
         yield _DECODING  # the images may be frames
     if setting.load.serves:
-        spare = f"{assume.serving_headroom_percent:g}% to spare"
+        spare = f"{number(assume.serving_headroom_percent)}% to spare"
         yield f"Each option is sized for the throughput with {spare}, and is ranked on its cost: more speed is no gain."
     if needs.throughput and needs.batch is None and workload.batch == SERVING_BATCH:
         yield f"Each GPU is taken to serve {SERVING_BATCH} requests at once. The batch changes the answer greatly."
@@ -98,20 +99,21 @@ def request_notes(catalog: Catalog, request: Request) -> Iterator[str]:
     if place.tax_percent is None and not setting.only_quotes:
         yield f"No sales tax is counted, as the catalog has no single rate for {place.country.name}."
     elif place.tax_percent:
-        yield f"Tax of {place.tax_percent:g}% is added to new and second-hand hardware and to rent."
+        yield f"Tax of {number(place.tax_percent)}% is added to new and second-hand hardware and to rent."
     whose = "as you gave it" if request.electricity_source_id is None else f"for {place.country.name}"
     yield f"Electricity is {figure(request.electricity_per_kwh)} {place.currency} a kWh, {whose}."
     if setting.datacenter:
-        yield f"Power includes cooling (PUE {assume.pue:g})."
+        yield f"Power includes cooling (PUE {number(assume.pue)})."
     if assume.overhead_percent:
-        yield f"An overhead of {assume.overhead_percent:g}% of the price stands for maintenance, hosting and failures."
+        overhead = number(assume.overhead_percent)
+        yield f"An overhead of {overhead}% of the price stands for maintenance, hosting and failures."
     elif assume.hosting_usd_per_kw_month or assume.maintenance_percent_per_year:
         yield (
             f"Hosting is assumed at {request.money(assume.hosting_usd_per_kw_month * place.per_usd)} a kW a month, and "
-            f"maintenance at {assume.maintenance_percent_per_year:g}% of the price a year. Put in your own."
+            f"maintenance at {number(assume.maintenance_percent_per_year)}% of the price a year. Put in your own."
         )
     if assume.discount_percent_per_year:
-        yield f"Totals are in today's money, at a discount rate of {assume.discount_percent_per_year:g}% a year."
+        yield f"Totals are in today's money, at a discount rate of {number(assume.discount_percent_per_year)}% a year."
 
 
 def _price_notes(catalog: Catalog, request: Request) -> Iterator[str]:

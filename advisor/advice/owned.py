@@ -8,6 +8,7 @@ from advisor.catalog.load import Catalog
 from advisor.catalog.records import Gpu
 from advisor.errors import InputError, quoted
 from advisor.estimate.tested import Tested
+from advisor.text import number
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ def find_owned(catalog: Catalog, typed: str | None, field: str = "own") -> Owned
         raise InputError(
             field,
             f"GPU {quoted(typed)} shares the computer's memory. Add how much that is, such as "
-            f'"{gpu.name} {min(gpu.memory_gib, 16):g}GB" (up to {gpu.memory_gib:g}).',
+            f'"{gpu.name} {min(gpu.memory_gib, 16):g}GB" (up to {number(gpu.memory_gib)}).',
         )
     return Owned(gpu, count, memory_gib)
 

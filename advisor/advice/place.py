@@ -7,7 +7,7 @@ from advisor.catalog.records import Country
 from advisor.errors import InputError, choose, did_you_mean, quoted
 from advisor.needs.amounts import CURRENCY_SIGNS
 from advisor.needs.model import Needs
-from advisor.text import month_name
+from advisor.text import month_name, number
 
 _COUNTRY_SPELLINGS = {"uk": "GB", "usa": "US", "turkey": "TR", "czech republic": "CZ"}
 _MAX_USD_PER_KWH = 3
@@ -32,7 +32,7 @@ class Place(NamedTuple):
     def priced_from(self, prices_on: str) -> str:
         """For prices that are shown with tax in them."""
         converted = f", converted to {self.currency}" * (self.currency != "USD")
-        tax = f"with {self.tax_percent:g}% tax added" if self.tax_percent else "with no tax added"
+        tax = f"with {number(self.tax_percent)}% tax added" if self.tax_percent else "with no tax added"
         return f"US asking prices of {month_name(prices_on)}{converted}, {tax}"
 
 
@@ -71,8 +71,8 @@ def power_price(catalog: Catalog, needs: Needs, place: Place) -> tuple[float, st
         if needs.electricity_per_kwh > limit:
             raise InputError(
                 "electricity",
-                f'Power price "{needs.electricity_per_kwh:g}" is not accepted: give the price of one kWh in '
-                f"{place.currency}, not in cents, from 0 to {limit:,.2f}.",
+                f'Power price "{number(needs.electricity_per_kwh)}" is not accepted: give the price of one kWh in '
+                f"{place.currency}, not in cents, from 0 to {number(limit, ',.2f')}.",
             )
         return needs.electricity_per_kwh, None
     for sector in ("business", "household") if needs.business or needs.site == "datacenter" else ("household",):

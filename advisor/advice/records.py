@@ -1,7 +1,7 @@
 """What the advice is made of. Money is in the request's currency throughout."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from advisor.advice.options.candidate import Candidate, Caution, Exclusion
@@ -158,6 +158,8 @@ class Advice:
     smallest_budget: float | None  # when nothing fits
     notes: tuple[str, ...]
     catalog: Catalog
+    # Gives it again with its sentences in plain numerals. None where they are.
+    restate: "Callable[[], Advice] | None" = field(default=None, compare=False, repr=False)
 
     @property
     def sources(self) -> Mapping[str, Source]:

@@ -14,7 +14,7 @@ from advisor.estimate.memory import estimate_memory
 from advisor.estimate.room import ways_to_fit
 from advisor.estimate.savers import Ladder, lesser_result, same_result
 from advisor.estimate.workload import Workload
-from advisor.text import sentence
+from advisor.text import number, sentence
 
 _SMALLER_MODELS = ("70B", "32B", "14B", "8B", "3B")
 
@@ -91,4 +91,4 @@ def _looser(request: Request) -> Iterator[Ladder]:
         yield [(f"with the work split into {jobs} jobs at once", {"jobs": jobs}) for jobs in (4, 16, 64)]
     if request.usage.per == "once":
         days = [request.usage.limit_hours / 24 * factor for factor in (2, 4, 10)]
-        yield [(f"with a deadline of {d:g} days", {"deadline_days": d}) for d in days if d <= 3650]
+        yield [(f"with a deadline of {number(d)} days", {"deadline_days": d}) for d in days if d <= 3650]

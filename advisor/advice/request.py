@@ -16,7 +16,7 @@ from advisor.estimate.tested import Tested
 from advisor.estimate.workload import Workload, resolve_workload
 from advisor.needs.model import Needs
 from advisor.needs.quotes import Quote, about_quote
-from advisor.text import money
+from advisor.text import grouped, money
 
 MOST_COMPARED = 6
 
@@ -117,7 +117,9 @@ def _provider(catalog: Catalog, typed: str) -> str:
 
 def _compared(catalog: Catalog, needs: Needs) -> tuple[Gpu, ...]:
     if len(names := list(needs.compare)) > MOST_COMPARED:
-        raise InputError("compare", f"{len(names):,} GPUs are too many to compare: name at most {MOST_COMPARED}.")
+        raise InputError(
+            "compare", f"{grouped(len(names))} GPUs are too many to compare: name at most {MOST_COMPARED}."
+        )
     return tuple(dict.fromkeys(catalog.gpu_names.find(name, "compare") for name in names))
 
 

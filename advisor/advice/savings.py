@@ -14,7 +14,7 @@ from advisor.advice.request import Request, sale_proceeds
 from advisor.advice.shortlist import keepable
 from advisor.advice.usage import Load
 from advisor.catalog.load import Catalog
-from advisor.text import figure, plural
+from advisor.text import figure, number, plural
 
 _BULK_BATCH = 32
 _FAR_CHEAPER, _CHEAPER = 0.5, 0.9  # of the recommendation's cost
@@ -38,7 +38,7 @@ def _other_settings(request: Request) -> Iterator[tuple[str, Mapping[str, Any], 
         elif load.shared:
             lead = "This gives each job its own GPU. If they are people who chat with one model, they can share: "
             alone = dict.fromkeys(("jobs", "peak", "peak_percent"))
-            yield f"{lead}with a batch of {load.peak:g}", {**alone, "batch": int(load.peak)}, _CHEAPER
+            yield f"{lead}with a batch of {number(load.peak)}", {**alone, "batch": int(load.peak)}, _CHEAPER
     if load.serves and workload.runtime == "pytorch" and needs.precision is None:
         yield "This is for plain PyTorch. With int8, under TensorRT", {"precision": "int8", "runtime": None}, _CHEAPER
 

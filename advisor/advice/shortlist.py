@@ -12,7 +12,7 @@ from advisor.advice.request import Request, Setting
 from advisor.advice.surplus import Surplus
 from advisor.advice.usage import Usage
 from advisor.catalog.load import Catalog
-from advisor.text import duration, figure
+from advisor.text import Numerals, duration, figure, numerals
 
 _NO_FASTER = Caution("It is no faster than the GPU you have.")
 _ANY_HOURS = Usage(1, share=1)
@@ -31,11 +31,11 @@ class Shortlist(NamedTuple):
 
 def shortlist(catalog: Catalog, request: Request) -> Shortlist:
     """Hours of use rule nothing out, so every step of their slider shares one list."""
-    return _shortlist(catalog, request.setting, request.usage if request.usage.per else _ANY_HOURS)
+    return _shortlist(catalog, request.setting, request.usage if request.usage.per else _ANY_HOURS, numerals())
 
 
 @lru_cache(maxsize=32)
-def _shortlist(catalog: Catalog, setting: Setting, usage: Usage) -> Shortlist:
+def _shortlist(catalog: Catalog, setting: Setting, usage: Usage, _worded_in: Numerals) -> Shortlist:
     able, unfit = candidates(catalog, setting)
     listed, unsuited = sift(able, setting, usage)
     return Shortlist(listed, [*unfit, *unsuited])

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from advisor.errors import InputError
 from advisor.estimate.workload import Workload
+from advisor.needs.fields import AMOUNTS
 from advisor.needs.model import Needs
-from advisor.text import compact, figure, plural
+from advisor.text import compact, figure, grouped, number, plural
 
 HOURS_PER_WEEK = 168
 HOURS_PER_MONTH = 730
@@ -14,6 +15,7 @@ USUAL_HOURS_PER_WEEK = 10
 USUAL_DEADLINE_DAYS = 14
 USUAL_FPS = 30
 USUAL_PEAK_PERCENT = 10
+_MOST_JOBS = int(AMOUNTS["jobs"].high)
 _VISION = ("classification", "detection")
 
 
@@ -87,7 +89,7 @@ class Load(NamedTuple):
         return f"{figure(level, 6)} {speed_unit}" if self.serves else f"{plural(level, 'job', 7)} at once"
 
     def describe(self, speed_unit: str) -> str:
-        text = self.amount(self.base, speed_unit) + (f" at {self.fps:g} frames/s" if self.fps else "")
+        text = self.amount(self.base, speed_unit) + (f" at {number(self.fps)} frames/s" if self.fps else "")
         peaks = f", and {self.amount(self.peak, speed_unit)} for {figure(self.peak_share * 100)}% of the time in use"
         return text + peaks * bool(self.peak_share)
 
@@ -144,8 +146,9 @@ def resolve_load(needs: Needs, workload: Workload, headroom_percent: float) -> L
         timed=needs.work is not None,
     )
     if needs.peak and peak <= base:
-        message = f'Peak "{needs.peak:g}" is not above the usual {load.amount(base, workload.speed_unit)}.'
+        message = f'Peak "{number(needs.peak)}" is not above the usual {load.amount(base, workload.speed_unit)}.'
         raise InputError("peak", f"{message} Give the whole load at the peak, in the same unit.")
-    if not throughput and (peak % 1 or peak > 1000):
-        raise InputError("peak", f'Peak "{peak:g}" is not accepted: give a whole number of jobs, up to 1,000.')
+    if not throughput and (peak % 1 or peak > _MOST_JOBS):
+        accepted = f"a whole number of jobs, up to {grouped(_MOST_JOBS)}"
+        raise InputError("peak", f'Peak "{number(peak)}" is not accepted: give {accepted}.')
     return load

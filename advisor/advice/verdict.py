@@ -12,7 +12,7 @@ from advisor.advice.request import Request
 from advisor.advice.shortlist import job_hours
 from advisor.advice.sureness import sureness
 from advisor.advice.usage import HOURS_PER_MONTH, HOURS_PER_WEEK
-from advisor.text import capitalised, duration, figure, plural, sentence
+from advisor.text import capitalised, duration, figure, number, plural, sentence
 
 _NOTABLY_FASTER = 1.2
 _SAME_VALUE = 1.1
@@ -25,7 +25,7 @@ def _does(request: Request, option: Option) -> str:
         return f"carries {load.amount(load.peak, speed.unit)}{' at the peak' * bool(load.peak_share)}"
     each = f" for each of {figure(load.base, 4)} jobs" if load.base > 1 else " for each job" * load.shared
     if request.setting.workload.memory_only:
-        return f"has {option.memory_gib:g} GiB{each}"
+        return f"has {number(option.memory_gib)} GiB{each}"
     if speed.unit == "images/s" and speed.value < 0.5:
         return f"does an image in about {figure(1 / speed.value, 2)} seconds{each}"
     return f"does about {figure(speed.value, 2)} {speed.unit}{each}"

@@ -11,7 +11,7 @@ from advisor.catalog.hub import hub_id, local_config
 from advisor.catalog.load import Catalog
 from advisor.catalog.records import LanguageModel, Model
 from advisor.errors import InputError, did_you_mean, quoted
-from advisor.text import compact
+from advisor.text import compact, plain_numerals
 
 _SIZE = re.compile(r"(\d+(?:\.\d+|,\d{1,2})?)\s*([mbt])", re.IGNORECASE)
 # A model known only by its size is shaped like its neighbours in this family.
@@ -87,8 +87,10 @@ def model_of_size(catalog: Catalog, parameters: float) -> LanguageModel:
         return max(1, round(dimension(small) * (dimension(large) / dimension(small)) ** position))
 
     hidden, heads = between(lambda m: m.hidden), between(lambda m: m.heads)
+    with plain_numerals():  # it is a name, like "llama-3.1-8b", and programs read it
+        name = f"a model of {compact(parameters)}"
     return LanguageModel(
-        name=f"a model of {compact(parameters)}",
+        name=name,
         parameters=parameters,
         active_parameters=parameters,
         layers=between(lambda m: m.layers),

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from advisor.catalog.gpu_names import GpuNames, split_name
 from advisor.catalog.records import Gpu
 from advisor.catalog.title_models import Model
+from advisor.text import number
 
 # Factory sizes that the catalog lacks. Such a card is not the catalog's, but nor is it modified.
 _OTHER_SIZES = {
@@ -90,7 +91,10 @@ def _family(name: str, names: GpuNames) -> tuple[Gpu, ...]:
         spellings.pop()
     found = [gpu for each in spellings for gpu in names.candidates(each)]
     found += [
-        gpu for each in spellings for size in names.sizes_gib(each) for gpu in names.candidates(f"{each} {size:g}GB")
+        gpu
+        for each in spellings
+        for size in names.sizes_gib(each)
+        for gpu in names.candidates(f"{each} {number(size)}GB")
     ]
     return _unique(found)
 

@@ -8,6 +8,7 @@ from advisor.catalog.records import Gpu
 from advisor.catalog.title_match import Match
 from advisor.catalog.title_models import Model, find_models
 from advisor.catalog.title_text import Word, words_of
+from advisor.text import number
 
 _BRANDS = {"nvidia", "amd", "intel", "geforce", "radeon"}
 _UNTELLING = {"model", "size", "short_size", "vram", "card", "gpu", "break"}
@@ -51,7 +52,7 @@ def by_unknown_name(own: tuple[Own, ...], words: list[Word]) -> tuple[Gpu, list[
     sizes = {word.text for word in words if word.tag == "size"}
     for card in sorted(own, key=lambda card: -len(card.spelling)):
         # One plain word, such as "Gaming", turns up in too many titles.
-        if card.model or card.spelling.isalpha() or sizes - {f"{card.gpu.memory_gib:g}gb"}:
+        if card.model or card.spelling.isalpha() or sizes - {f"{number(card.gpu.memory_gib)}gb"}:
             continue
         length = card.spelling.count(" ") + 1
         for start in range(len(words)):

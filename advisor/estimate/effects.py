@@ -10,6 +10,7 @@ from typing import NamedTuple
 from advisor.catalog.records import Gpu, LanguageModel
 from advisor.estimate.device import lacks_tensor_rates
 from advisor.estimate.workload import Workload
+from advisor.text import grouped
 
 _LONG_CONTEXT_TOKENS = 8192
 
@@ -78,7 +79,7 @@ def doubts(family: str, workload: Workload, gpu: Gpu, count: int, split: bool) -
         if model.linear_layers or model.cache_width < model.kv_heads * model.head_dim:
             yield Doubt("attention", 0.3, "linear or latent attention")
         if workload.context > _LONG_CONTEXT_TOKENS:
-            yield Doubt("long", 0.3, f"contexts past {_LONG_CONTEXT_TOKENS:,} tokens")
+            yield Doubt("long", 0.3, f"contexts past {grouped(_LONG_CONTEXT_TOKENS)} tokens")
     if workload.generates_text and workload.batch > 1:
         yield Doubt("users", 0.5, "several users at once")
     if count > 1:

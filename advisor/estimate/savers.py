@@ -5,6 +5,7 @@ from typing import Any
 
 from advisor.catalog.records import LanguageModel
 from advisor.estimate.workload import Workload
+from advisor.text import grouped
 
 # Each step is words, and changes to `Needs`. A ladder goes from the smallest sacrifice to the largest.
 Ladder = list[tuple[str, dict[str, Any]]]
@@ -28,7 +29,7 @@ def same_result(workload: Workload) -> Iterator[Ladder]:
         yield [("with checkpointing", {"checkpointing": True})]
     if workload.batch > 1:
         batches = dict.fromkeys((workload.batch // 2, workload.batch // 4, workload.batch // 16, 1))
-        yield [(f"with a batch of {batch:,}", {"batch": batch}) for batch in batches if batch]
+        yield [(f"with a batch of {grouped(batch)}", {"batch": batch}) for batch in batches if batch]
     if workload.task == "train" and workload.optimizer == "adamw":
         yield [("with 8-bit AdamW", {"optimizer": "adamw-8bit"})]
 
@@ -52,7 +53,7 @@ def lesser_result(workload: Workload) -> Iterator[Ladder]:
     elif workload.generates_text:
         yield list(_quantisations(workload))
     shorter = (n for n in (32768, 8192, 2048, 1024, 512) if n < workload.context)
-    yield [(f"with a context of {n:,}", {"context": n}) for n in shorter]
+    yield [(f"with a context of {grouped(n)}", {"context": n}) for n in shorter]
 
 
 def _quantisations(workload: Workload) -> Iterator[tuple[str, dict[str, Any]]]:

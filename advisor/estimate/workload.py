@@ -7,6 +7,7 @@ from advisor.catalog.models import find_model
 from advisor.catalog.records import LanguageModel, Model, OtherModel, Quantisation
 from advisor.errors import InputError, choose, quoted
 from advisor.needs.model import Needs
+from advisor.text import grouped
 
 DIFFUSION_STEPS = 30
 SERVING_BATCH = 16
@@ -79,7 +80,7 @@ class Workload:
     def describe(self) -> str:
         details = [self.precision, self.runtime, f"batch {self.batch}"]
         if self.context:
-            details.append(f"{self.context:,} tokens")
+            details.append(f"{grouped(self.context)} tokens")
         if self.model.kind == "diffusion" and not self.trains:
             details.append(f"{DIFFUSION_STEPS} steps")
         if self.trains:

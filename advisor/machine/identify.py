@@ -10,7 +10,7 @@ import psutil
 from advisor.catalog.gpu_names import GpuNames
 from advisor.catalog.records import Gpu
 from advisor.machine.records import DetectedGpu, gib
-from advisor.text import figure
+from advisor.text import figure, number
 
 LOW_POWER_SHARE = 0.9  # of the default limit
 _VGPU = re.compile(r"^GRID |-\d+[ABCQ]$")
@@ -70,9 +70,9 @@ def _doubts(gpu: DetectedGpu, card: Gpu | None, names: GpuNames) -> Iterator[str
     if gpu.name is None:
         yield "Its driver gives no readable name. Updating the driver may help."
     elif gpu.memory_gib is None and card:
-        yield f"Its memory could not be read, so it is taken for the {card.memory_gib:g} GiB version."
+        yield f"Its memory could not be read, so it is taken for the {number(card.memory_gib)} GiB version."
     elif card is None and (sizes := names.sizes_gib(gpu.name)):
-        listed = " or ".join(f"{size:g}" for size in sizes)
+        listed = " or ".join(number(size) for size in sizes)
         if gpu.memory_gib is None:
             yield f"It comes with {listed} GiB, and its memory could not be read."
         else:

@@ -1,4 +1,8 @@
-"""Amounts as people type them: "1,500", "1.500,00 €", "$2k", "60%", "300M"."""
+"""Amounts as people type them: "1,500", "1.500,00 €", "$2k", "60%", "300M".
+
+No text is one number here and another there. "1.500" is questioned wherever 1500 would be accepted, and so is "1,500"
+when it is typed under numerals that do not group by commas.
+"""
 
 import re
 import unicodedata
@@ -6,6 +10,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from advisor.errors import InputError, quoted
+from advisor.text import localised, numerals
 
 # The currencies that a sign can stand for, the likeliest first.
 CURRENCY_SIGNS = {
@@ -27,10 +32,15 @@ _MULTIPLIERS = {
     "k": 1e3, "thousand": 1e3, "m": 1e6, "million": 1e6, "b": 1e9, "bn": 1e9, "billion": 1e9,
     "t": 1e12, "trillion": 1e12,
 }  # fmt: skip
+_ONE_GROUP = re.compile(r"([1-9]\d{0,2})([.,])(\d{3})")  # thousands, or three decimals
 _AMOUNT = re.compile(
     r"(?P<minus>-)?\s*(?P<before>[^\d\s.,+-]*)\s*(?P<sign>[+-])?"
     r"(?P<digits>[\d.,][\d.,' _]*?)(?P<exponent>e[+-]?\d{1,3})?(?:[.,]-)?\s*(?P<after>[^\d.,' _].*)?"
 )
+
+
+class Stored(str):
+    """Text from a file, which is read alike whatever the numerals in use."""
 
 
 @dataclass(frozen=True)
@@ -41,10 +51,15 @@ class Amount:
     label: str
     low: float
     high: float
-    example: str
+    plain_example: str
     units: Mapping[str, float] = field(default_factory=dict)
     whole: bool = False
     is_money: bool = False
+
+    @property
+    def example(self) -> str:
+        """In the numerals in use, and as it can be typed without a question."""
+        return localised(self.plain_example if _groups_by_commas() else self.plain_example.replace(",", ""))
 
     def parse(self, value: object) -> float:
         return self.parse_money(value)[0]
@@ -66,27 +81,30 @@ class Amount:
         kind = "a whole number" if self.whole else "an amount" if self.is_money else "a number"
         span = f"of {self.low:g} or more" if self.high >= 1e12 else f"from {self.low:g} to {self.high:,.10g}"
         fault = "is missing" if value == "" else f"{quoted(value)} is not accepted"
-        message = f"{self.label} {fault}: give {kind} {span}, such as {self.example}."
+        message = f"{self.label} {fault}: give {kind} {localised(span)}, such as {self.example}."
         return InputError(self.key, message)
 
     def _read(self, typed: str) -> tuple[float, str | None]:
-        text = unicodedata.normalize("NFKC", typed).strip().lower().replace("’", "'").replace("−", "-")
-        match = _AMOUNT.fullmatch(text) if len(text) < 60 else None
-        if not match:
+        if not (match := _parts(typed)):
             raise self._refusal(typed)
         scale, currency = self._read_words(typed, match["before"], match["after"] or "")
         scale *= float("1" + (match["exponent"] or ""))
         if match["minus"] or match["sign"] == "-":
             scale = -scale
-        readings = [float(f"{reading * scale:.15g}") for reading in _readings(match["digits"])]
+        as_plain = _groups_by_commas() or isinstance(typed, Stored)
+        digits = match["digits"].strip()
+        readings = [float(f"{reading * scale:.15g}") for reading in _readings(digits, "." if as_plain else ".,")]
         if not readings:
             raise self._refusal(typed)
-        if len(readings) == 2 and not match["exponent"] and self.low <= readings[1] <= self.high:
-            first, second = (f"{reading:.15g}" for reading in readings)
+        # Thousands that are too many are no reason to think that "2.000" jobs, typed in Germany, are two.
+        may_be_decimals = as_plain or (numerals().decimal_mark in digits and not self.whole)
+        fits = self.low <= readings[-1] <= self.high
+        if len(readings) == 2 and not match["exponent"] and (fits or not may_be_decimals):
+            first, second = (localised(f"{reading:.15g}") for reading in readings)
             raise InputError(
                 self.key,
                 f"{self.label} {quoted(typed)} could mean {first} or {second}. "
-                f"Write {second} for the larger, or {plain_decimal(readings[0])} for the smaller.",
+                f"Write {second} for the larger, or {localised(plain_decimal(readings[0]))} for the smaller.",
             )
         return readings[0], currency
 
@@ -118,11 +136,41 @@ def plain_decimal(value: float) -> str:
     return text + "0" if re.fullmatch(r"\d+\.\d{3}", text) else text
 
 
-def _readings(digits: str) -> list[float]:
+def for_editing(value: float | str) -> str:
+    """A number or stored text, as a form's field should hold it in the numerals in use. It means the same there."""
+    text = value if isinstance(value, str) else plain_decimal(value)
+    if _groups_by_commas() or not (digits := _digits_of(text)):
+        return text
+    if "," in digits and _ONE_GROUP.fullmatch(digits):
+        return text.replace(",", "", 1)
+    return text.replace(".", numerals().decimal_mark, 1) if re.fullmatch(r"\d*\.\d+", digits) else text
+
+
+def for_storing(typed: str) -> str:
+    """What a field holds, as text that means the same in any numerals. What was in doubt stays so."""
+    is_decimal = not _groups_by_commas() and re.fullmatch(r"\d*,\d+", _digits_of(typed))
+    return typed.replace(",", ".", 1) if is_decimal else typed
+
+
+def _digits_of(text: str) -> str:
+    """Empty unless it looks like an amount, which a name such as "Qwen2.5" does not."""
+    match = _parts(text)
+    return match["digits"].strip() if match and (not match["before"] or currency_mark(match["before"])) else ""
+
+
+def _groups_by_commas() -> bool:
+    return numerals().group_mark == ","
+
+
+def _parts(typed: str) -> re.Match[str] | None:
+    text = unicodedata.normalize("NFKC", typed).strip().lower().replace("’", "'").replace("−", "-")
+    return _AMOUNT.fullmatch(text) if len(text) < 60 else None
+
+
+def _readings(digits: str, doubtful_marks: str) -> list[float]:
     """What the digits can mean: nothing, one number, or for "1.500" the decimal and then the thousands."""
-    digits = digits.strip()
-    if re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", digits):
-        return [float(digits), float(digits.replace(".", ""))]
+    if (found := _ONE_GROUP.fullmatch(digits)) and found[2] in doubtful_marks:
+        return [float(f"{found[1]}.{found[3]}"), float(found[1] + found[3])]
     # Groups of two before the last are the Indian way: 1,50,000.
     grouped = re.fullmatch(r"([1-9]\d{0,2}([,.' _])(?:\d{2,3}\2)*\d{3})(?:(?!\2)[.,](\d+))?", digits)
     if grouped:

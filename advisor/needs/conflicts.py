@@ -5,6 +5,7 @@ from typing import Any
 
 from advisor.errors import InputError, quoted
 from advisor.needs.fields import AMOUNTS, LOAD_KEYS, USAGE_KEYS
+from advisor.text import number
 
 
 def check_conflicts(answers: Mapping[str, Any]) -> None:
@@ -12,7 +13,7 @@ def check_conflicts(answers: Mapping[str, Any]) -> None:
     _check_usage(answers)
     _check_load(answers)
     if answers.get("business") and answers.get("tax"):
-        raise InputError("tax", f"A tax of {answers['tax']:g}% contradicts business, which pays none. Drop one.")
+        raise InputError("tax", f"A tax of {number(answers['tax'])}% contradicts business, which pays none. Drop one.")
     if answers.get("only_quotes") and not answers.get("quotes"):
         raise InputError("only_quotes", "With only_quotes there is nothing to compare: give at least one quote.")
     for key in ("region", "providers"):
@@ -31,7 +32,7 @@ def _check_usage(answers: Mapping[str, Any]) -> None:
     if "work" not in answers and "per" in answers:
         raise InputError("work", f"Period {quoted(answers['per'])} needs an amount of work, such as 300M.")
     if "deadline_days" in answers and ("work" not in answers or answers.get("per", "once") != "once"):
-        message = f"A deadline of {answers['deadline_days']:g} days needs an amount of work that is done once."
+        message = f"A deadline of {number(answers['deadline_days'])} days needs an amount of work that is done once."
         raise InputError("deadline_days", message)
 
 

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from advisor.errors import InputError, quoted
 from advisor.files import check_format, read_text_file
+from advisor.needs.amounts import Stored
 from advisor.needs.fields import LOAD_KEYS, USAGE_KEYS
 
 PLAN_FORMAT = 1
@@ -49,7 +50,15 @@ def parse_plan(text: str, path: Path) -> PlanFile:
         answers["model"] = str(path.parent / Path(model).expanduser())
     if isinstance(saved := answers.get("selftest"), str) and saved.strip().lower() not in ("", "none"):
         answers["selftest"] = str(path.parent / Path(saved).expanduser())
-    return PlanFile(answers, result)
+    return PlanFile(_as_stored(answers), result)
+
+
+def _as_stored(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _as_stored(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_as_stored(item) for item in value]
+    return Stored(value) if isinstance(value, str) else value
 
 
 def override(plan: Mapping[str, Any], flags: Mapping[str, Any]) -> dict[str, Any]:

@@ -5,10 +5,10 @@ from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 from advisor.errors import InputError, choose, quoted
-from advisor.needs.amounts import Amount
+from advisor.needs.amounts import Amount, Stored
 from advisor.needs.fields import AMOUNTS, GPU_COUNT
 from advisor.needs.names import read_name, read_switch, read_words
-from advisor.text import listed
+from advisor.text import grouped, listed, localised
 
 MOST_QUOTES = 40
 PRICE_KEYS = ("price", "per_hour", "per_month", "per_year")
@@ -59,7 +59,7 @@ def read_quotes(typed: object, take_currency: Callable[[str, str, str], None]) -
     """`take_currency` is told the label, the text and the sign of each amount that was typed with one."""
     entries = typed if isinstance(typed, list | tuple) else [typed]
     if len(entries) > MOST_QUOTES:
-        raise InputError("quotes", f"{len(entries):,} quotes are too many: give at most {MOST_QUOTES}.")
+        raise InputError("quotes", f"{grouped(len(entries))} quotes are too many: give at most {MOST_QUOTES}.")
     quotes = []
     for number, entry in enumerate(entries, 1):
         try:
@@ -82,8 +82,10 @@ def _pairs(entry: object) -> list[tuple[object, object]]:
     # A comma ends a value only before the next key, since amounts have commas too.
     parts = [part.partition("=") for part in re.split(r";|,(?=\s*[\w-]+\s*=)", str(entry)) if part.strip()]
     if not parts or not all(sign for _, sign, _ in parts):
-        raise InputError("quotes", f'{quoted(entry)} is not accepted: give keys, as in "gpu=L40S; per_hour=1.10".')
-    return [(key.strip(), value.strip()) for key, _, value in parts]
+        example = localised("gpu=L40S; per_hour=1.10")
+        raise InputError("quotes", f'{quoted(entry)} is not accepted: give keys, as in "{example}".')
+    as_text = Stored if isinstance(entry, Stored) else str
+    return [(key.strip(), as_text(value.strip())) for key, _, value in parts]
 
 
 def _read(entry: object, take_currency: Callable[[str, str, str], None]) -> Quote:
@@ -95,8 +97,8 @@ def _read(entry: object, take_currency: Callable[[str, str, str], None]) -> Quot
         if value is None:
             continue
         if amount := _AMOUNTS.get(key):
-            number, mark = amount.parse_money(value)
-            values[key] = int(number) if amount.whole else number
+            figure, mark = amount.parse_money(value)
+            values[key] = int(figure) if amount.whole else figure
             if mark:
                 take_currency(amount.label, str(value), mark)
         elif key == "condition":

@@ -12,7 +12,7 @@ from advisor.advice.sureness import against_rival, headline
 from advisor.catalog.records import Gpu
 from advisor.estimate.device import pcie_gb_s
 from advisor.report.sheet import Block, Bullets, Sheet, Table
-from advisor.text import capitalised, figure, listed, plural
+from advisor.text import capitalised, figure, grouped, listed, number, plural
 
 UNKNOWN = "–"
 _MOST_SERVING = 14
@@ -25,7 +25,7 @@ def shown(value: float | None, digits: int = 3) -> str:
 
 
 def _multiple(ratio: float | None) -> str:
-    return UNKNOWN if ratio is None else f"{ratio:,.2f} ×"
+    return UNKNOWN if ratio is None else f"{number(ratio, ',.2f')} ×"
 
 
 def sheets(advice: Advice, *, everything: bool = False) -> Iterator[Sheet]:
@@ -65,13 +65,13 @@ def _quotes(advice: Advice) -> list[Block]:
 
 
 def _pair_row(pair: BreakEven) -> tuple[str, ...]:
-    after = "never" if pair.months is None else f"{pair.months:,.1f} months"
+    after = "never" if pair.months is None else f"{number(pair.months, ',.1f')} months"
     if pair.runs is not None:
         after = plural(pair.runs, "job", 2)
     names = (option.label.removesuffix(f" {QUOTE_MARK}") for option in (pair.purchase, pair.rental))
     return (
         *names,
-        f"{pair.saving_percent:,.1f}%".replace("-", "−"),
+        f"{number(pair.saving_percent, ',.1f')}%".replace("-", "−"),
         after,
         _multiple(pair.purchase.work / pair.rental.work),
     )
@@ -83,11 +83,11 @@ def _price(request: Request, card: Card) -> str:
 
 def _link(gpu: Gpu) -> str:
     links = {"PCIe": pcie_gb_s(gpu) if gpu.pcie_generation else None, "NVLink": gpu.nvlink_gb_s}
-    return ", ".join(f"{name} {gb_s:g}" for name, gb_s in links.items() if gb_s) or UNKNOWN
+    return ", ".join(f"{name} {number(gb_s)}" for name, gb_s in links.items() if gb_s) or UNKNOWN
 
 
 SPECS: dict[str, Callable[[Gpu], str]] = {
-    "Memory, GiB": lambda gpu: f"{gpu.memory_gib:g}",
+    "Memory, GiB": lambda gpu: number(gpu.memory_gib),
     "Bandwidth, GB/s": lambda gpu: shown(gpu.bandwidth_gb_s),
     "ECC": lambda gpu: UNKNOWN if gpu.ecc is None else "yes" if gpu.ecc else "no",
     "CUDA or shader cores": lambda gpu: shown(gpu.shader_cores, 6),
@@ -179,8 +179,9 @@ def how_sure(advice: Advice) -> Sheet | None:
     same_work = ", for the same work" * (not sure.is_buy_or_rent)
     blocks: list[Block] = [against_rival(sure.closest)] if sure.closest and sure.is_buy_or_rent else []
     blocks.append(
-        f"{capitalised(doing(first))} is set against {doing(second)}{same_work}, in {sure.draws:,} cases of prices, "
-        f"speeds, usage, upkeep and resale, each drawn from its range. {headline(advice.request, sure, first)}"
+        f"{capitalised(doing(first))} is set against {doing(second)}{same_work}, in {grouped(sure.draws)} cases of "
+        "prices, speeds, usage, upkeep and resale, each drawn from its range. "
+        f"{headline(advice.request, sure, first)}"
     )
     header = ("One input at a time", "Its range", "What buying saves" if sure.is_buy_or_rent else "What it saves", "")
     return Sheet("How sure", blocks + [Table(rows, header, figures=[2])] * bool(rows))

@@ -8,7 +8,7 @@ from advisor.catalog.records import LanguageModel
 from advisor.estimate.room import Room
 from advisor.estimate.workload import Workload
 from advisor.report.as_json import Json
-from advisor.text import figure
+from advisor.text import figure, grouped
 
 
 def room_sentences(room: Room, gpus: Owned, workload: Workload, whose: str = "the") -> Iterator[str]:
@@ -18,12 +18,13 @@ def room_sentences(room: Room, gpus: Owned, workload: Workload, whose: str = "th
     limits = []
     if room.largest_batch:
         limits.append(
-            f"a batch of {room.largest_batch:,}" + f" at {workload.context:,} tokens" * bool(workload.context)
+            f"a batch of {grouped(room.largest_batch)}"
+            + f" at {grouped(workload.context)} tokens" * bool(workload.context)
         )
     if room.largest_context:
         whole = isinstance(workload.model, LanguageModel) and room.largest_context == workload.model.max_context
-        words = "the model's full " * whole + f"{room.largest_context:,} tokens"
-        limits.append(f"{words} at a batch of {workload.batch:,}")
+        words = "the model's full " * whole + f"{grouped(room.largest_context)} tokens"
+        limits.append(f"{words} at a batch of {grouped(workload.batch)}")
     if limits:
         yield f"At the very most, it holds {', or '.join(limits)}."
     if room.ways:

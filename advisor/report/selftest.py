@@ -10,7 +10,7 @@ from advisor.estimate.speed import estimate_speed
 from advisor.machine.selftest import expected
 from advisor.machine.selftest.records import Result, Training
 from advisor.machine.selftest.verdict import Verdict
-from advisor.text import capitalised, figure, sentence
+from advisor.text import capitalised, figure, number, sentence
 
 STATUS_NAMES = {"pass": "Pass", "warn": "Warning", "fail": "Fail", "not_checked": "Not checked"}
 ENGINE_NAMES = {"auto": "Automatic", "builtin": "Built-in", "torch": "PyTorch", "cpu": "CPU (NumPy)"}
@@ -83,7 +83,7 @@ class Trace(NamedTuple):
 
     @property
     def caption(self) -> str:
-        return f"{self.unit}; the dashed limit is {self.limit:,.0f}" if self.limit else self.unit
+        return f"{self.unit}; the dashed limit is {number(self.limit, ',.0f')}" if self.limit else self.unit
 
     @property
     def top(self) -> float:

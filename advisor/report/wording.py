@@ -13,7 +13,7 @@ from advisor.advice.study.walk_away import WalkAway, walk_away
 from advisor.catalog.records import Source
 from advisor.estimate.value import Estimate
 from advisor.needs.model import Needs
-from advisor.text import duration, figure, fine_money, listed, month_name, plural, sentence
+from advisor.text import duration, figure, fine_money, listed, month_name, number, plural, sentence
 
 PART_NAMES = {
     "weights": "Weights",
@@ -54,7 +54,7 @@ def heading(option: Option) -> str:
 def asked(advice: Advice) -> str:
     request = advice.request
     workload, budget = request.setting.workload, request.needs.budget
-    what = f"at least {workload.min_memory_gib:g} GiB" if workload.memory_only else workload.describe()
+    what = f"at least {number(advice.memory.total_gib)} GiB" if workload.memory_only else workload.describe()
     parts = [what] if workload.memory_only else [what, f"needs {figure(advice.memory.total_gib)} GiB"]
     parts += [request.setting.load.describe(workload.speed_unit)] * request.setting.load.shared
     parts += [request.usage.describe(workload.work_unit)]
@@ -77,7 +77,7 @@ def further_wishes(needs: Needs) -> Iterator[str]:
     }
     yield from (words for words, wished in wishes.items() if wished)
     limits = {"W": needs.max_card_watts, "mm": needs.max_length_mm, "slots": needs.max_slot_width}
-    yield from (f"at most {limit:g} {unit} a card" for unit, limit in limits.items() if limit)
+    yield from (f"at most {number(limit)} {unit} a card" for unit, limit in limits.items() if limit)
 
 
 def panels(advice: Advice) -> list[tuple[list[str], Option]]:
@@ -121,7 +121,7 @@ def facts(advice: Advice, option: Option, *, everything: bool = False) -> list[t
         each = "" if request.usage.per == "once" else f" a {request.usage.per}"
         rows.append(("Time", duration(job_hours(candidate, request.usage)) + each))
     each = " on each" if option.count > 1 else ""
-    rows.append(("Memory", f"needs {figure(candidate.fit.needed_gib)} of {option.memory_gib:g} GiB{each}"))
+    rows.append(("Memory", f"needs {figure(candidate.fit.needed_gib)} of {number(option.memory_gib)} GiB{each}"))
     each = " each" if candidate.hardware and candidate.hardware.units > 1 else ""
     paid_for = candidate.hardware or candidate.lease
     taxed = " before tax" if "tax" in option.cost_lines and paid_for and paid_for.taxed else ""
@@ -149,13 +149,14 @@ def _further_facts(advice: Advice, option: Option) -> Iterator[tuple[str, str]]:
     if per_watt := speed_per_watt(option):
         yield "For a watt", f"{figure(per_watt)} {option.speed.unit}, by the GPU's rated power"
     if candidate.hardware and not candidate.hardware.complete:
-        needs = [f"{gpu.slot_width:g} slots wide" if gpu.slot_width and gpu.slot_width != 1 else ""]
-        needs += [f"{gpu.length_mm:g} mm long" if gpu.length_mm else "", f"{gpu.board_power_w:g} W"]
+        needs = [f"{number(gpu.slot_width)} slots wide" if gpu.slot_width and gpu.slot_width != 1 else ""]
+        needs += [f"{number(gpu.length_mm)} mm long" if gpu.length_mm else ""]
+        needs += [f"{number(gpu.board_power_w)} W" if gpu.board_power_w else ""]
         if not setting.datacenter and (plugs := needed_plugs(gpu, 1)):
             needs.append(gpu.power_connectors or plural(plugs, "8-pin plug"))
         yield "Each card", ", ".join(filter(None, needs))
         if not setting.datacenter and candidate.machines == 1:
-            yield "Supply", f"{needed_psu_w(gpu, option.count, setting.assumptions):,.0f} W"
+            yield "Supply", f"{number(needed_psu_w(gpu, option.count, setting.assumptions), ',.0f')} W"
     if candidate.offer and candidate.offer.in_stock_share is not None:
         yield "In stock", f"{candidate.offer.in_stock_share:.0%} of the time"
 
@@ -232,4 +233,4 @@ def provenance(advice: Advice, option: Option) -> list[tuple[str, str]]:
 
 def default_of(name: str, at_a_desk: Assumptions, in_a_datacenter: Assumptions) -> str:
     desk, rack = getattr(at_a_desk, name), getattr(in_a_datacenter, name)
-    return f"{desk:g}" if desk == rack else f"{desk:g}; {rack:g} in a data centre"
+    return number(desk) if desk == rack else f"{number(desk)}; {number(rack)} in a data centre"

@@ -9,11 +9,13 @@ from typing import Any
 
 import msgspec
 
+from advisor.catalog.load import bundled_catalog
 from advisor.errors import InputError, quoted
 from advisor.files import check_format, read_text_file, save_file, write_whole
 from advisor.machine.selftest.records import FORMAT, Result, plain
-from advisor.machine.selftest.verdict import Verdict
+from advisor.machine.selftest.verdict import Verdict, judge
 from advisor.store.home import kept_paths, results_folder
+from advisor.text import PLAIN, numerals, plain_numerals
 
 _LABEL = "Self-test file"
 
@@ -37,6 +39,9 @@ def save(verdict: Verdict, path: Path) -> None:
 
 
 def _text(verdict: Verdict) -> str:
+    if numerals() is not PLAIN:
+        with plain_numerals():
+            verdict = judge(verdict.result, bundled_catalog())
     lines = [f"  {json.dumps(key)}: {_spread(value)}" for key, value in as_json(verdict).items()]
     return "{\n" + ",\n".join(lines) + "\n}\n"
 

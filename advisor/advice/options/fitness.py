@@ -13,7 +13,7 @@ from advisor.estimate.speed import estimate_speed, measured_level
 from advisor.estimate.tested import Tested, tested_speed
 from advisor.estimate.value import Estimate
 from advisor.estimate.workload import Workload
-from advisor.text import figure
+from advisor.text import figure, number
 
 CHAT_TOKENS_PER_S = 5
 # What money is spent on must have room for a display and for the estimate's error.
@@ -96,8 +96,8 @@ class Judge:
         if reason := why_past_limits(self._setting, gpu):
             return reason
         usable, labelled = assume.usable_gib(gpu, memory_gib), assume.labelled_gib(gpu, memory_gib)
-        if labelled < (workload.min_memory_gib or 0):
-            return f"Too little memory: it has {labelled:g} GiB and you asked for {workload.min_memory_gib:g}."
+        if labelled < (least_gib := workload.min_memory_gib or 0):
+            return f"Too little memory: it has {number(labelled)} GiB and you asked for {number(least_gib)}."
         split = self._must_split(count, usable)
         need = self._need(count if split else 1).total
         if need.value > usable and not workload.memory_only:
@@ -161,7 +161,9 @@ def why_past_limits(setting: Setting, gpu: Gpu) -> str | None:
     if limits.card_w and gpu.board_power_w is None:
         return "Its power is unknown, and you set a limit on it."
     if limits.card_w and gpu.board_power_w and gpu.board_power_w > limits.card_w:
-        return f"Too much power: it is rated at {gpu.board_power_w:g} W, and your limit is {limits.card_w:g}."
+        return (
+            f"Too much power: it is rated at {number(gpu.board_power_w)} W, and your limit is {number(limits.card_w)}."
+        )
     return None
 
 

@@ -14,11 +14,16 @@ from advisor.advice.options.quoted import quoted
 from advisor.advice.options.renting import renting
 from advisor.advice.request import Setting
 from advisor.catalog.load import Catalog
+from advisor.text import Numerals, numerals
+
+
+def candidates(catalog: Catalog, setting: Setting) -> tuple[list[Candidate], list[Exclusion]]:
+    """Cached, so that a slider pays only for the costing."""
+    return _candidates(catalog, setting, numerals())
 
 
 @lru_cache(maxsize=32)
-def candidates(catalog: Catalog, setting: Setting) -> tuple[list[Candidate], list[Exclusion]]:
-    """Cached, so that a slider pays only for the costing."""
+def _candidates(catalog: Catalog, setting: Setting, _worded_in: Numerals) -> tuple[list[Candidate], list[Exclusion]]:
     judge, load = Judge(catalog, setting), setting.load
     found = list(_found(catalog, setting, judge))
     able, unfit = [c for c in found if isinstance(c, Candidate)], [e for e in found if isinstance(e, Exclusion)]

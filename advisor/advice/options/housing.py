@@ -11,7 +11,7 @@ from advisor.advice.request import Setting
 from advisor.catalog.load import Catalog
 from advisor.catalog.records import Gpu, HostPart
 from advisor.estimate.value import source_ids
-from advisor.text import plural
+from advisor.text import grouped, number, plural
 
 DESKTOP_CARDS, _WORKSTATION_CARDS, _SERVER_CARDS = 2, 4, 8
 _BAY_SLOTS = 2  # the width of a server's bay, and of a card whose own is unknown
@@ -38,7 +38,7 @@ def why_too_big(setting: Setting, gpu: Gpu) -> str | None:
         if limit and size is None:
             return f"Its {words[1]} is unknown, and you set a limit on it."
         if limit and size and size > limit:
-            return f"Too {words[0]}: it takes {size:g} {unit}, and you have {limit:g}."
+            return f"Too {words[0]}: it takes {number(size)} {unit}, and you have {number(limit)}."
     return None
 
 
@@ -91,15 +91,15 @@ def _price(catalog: Catalog, setting: Setting, gpu: Gpu, machines: list[tuple[in
     hosts = new_hosts = 0
     cautions: list[Caution] = []
     cited: list[HostPart] = []
-    total, bought = sum(number for _, number, _ in machines), sum(number for _, number, new in machines if new)
-    for count, number, new in machines:
+    total, bought = sum(alike for _, alike, _ in machines), sum(alike for _, alike, new in machines if new)
+    for count, alike, new in machines:
         cards = gpu.boards(count)
         parts = [part for part in catalog.host_parts if new and part.build == _build(setting, cards)]
         powered = setting.datacenter and (new or setting.psu_w is None)  # a server comes with its supplies
         psus, about_psu = ([], []) if powered else supplies(catalog, setting, gpu, count, new_host=new)
-        host_usd += number * sum(part.price_usd for part in parts)
-        psu_usd += number * sum(part.price_usd for part in psus)
-        units = number * (host_units(cards) if setting.datacenter else 1)
+        host_usd += alike * sum(part.price_usd for part in parts)
+        psu_usd += alike * sum(part.price_usd for part in psus)
+        units = alike * (host_units(cards) if setting.datacenter else 1)
         hosts, new_hosts = hosts + units, new_hosts + units * new
         if total > 1:
             whose = f"A new computer for {plural(cards, 'card')}" if new else "Your computer"
@@ -117,7 +117,7 @@ def _price(catalog: Catalog, setting: Setting, gpu: Gpu, machines: list[tuple[in
 
 def crowding(setting: Setting, machines: int) -> Iterator[Caution]:
     if machines > _MOST_AT_DESKS and not setting.datacenter:
-        text = f"These {machines:,} computers are costed at desks, with no hosting, cooling or upkeep."
+        text = f"These {grouped(machines)} computers are costed at desks, with no hosting, cooling or upkeep."
         yield Caution(f"{text} For a machine room, set the site to a data centre.", urgent=True)
 
 

@@ -7,7 +7,7 @@ from advisor.advice.options.fitness import Judge
 from advisor.advice.options.power import host_units, owned_power
 from advisor.advice.owned import Owned
 from advisor.advice.request import Setting
-from advisor.text import figure
+from advisor.text import figure, number
 
 
 def keeping(setting: Setting, judge: Judge) -> Iterator[Candidate | Exclusion]:
@@ -50,4 +50,4 @@ def owner_cautions(setting: Setting, owned: Owned, fit: Fit) -> Iterator[Caution
     if owned.gpu.vendor == "Apple" and not (owned.tested and owned.tested.run_like(setting.workload)):
         yield Caution("The speed is for this chip with all its GPU cores; cheaper versions are slower.")
     if owned.gpu.board_power_w is None:
-        yield Caution(f"Its power is unknown, so {setting.assumptions.unknown_gpu_w:g} W is assumed.")
+        yield Caution(f"Its power is unknown, so {number(setting.assumptions.unknown_gpu_w)} W is assumed.")

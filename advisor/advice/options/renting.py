@@ -13,7 +13,7 @@ from advisor.catalog.load import Catalog
 from advisor.catalog.records import Gpu, Offer, Provider
 from advisor.estimate.tensors import weight_bytes
 from advisor.estimate.value import Estimate, source_ids
-from advisor.text import month_name, plural
+from advisor.text import grouped, month_name, plural
 
 NO_RENTING = "You ruled out renting."
 TERM_MONTHS = {"reserved_1y": 12, "reserved_3y": 36}
@@ -163,7 +163,7 @@ def spot_caution(setting: Setting, allowance: str | None) -> Caution:
 
 def _lease_cautions(lease: Lease, machines: int) -> Iterator[Caution]:
     if machines > _EASILY_HAD_INSTANCES:
-        yield Caution(f"Ask the provider whether {machines:,} instances can be had at once, and at that price.")
+        yield Caution(f"Ask the provider whether {grouped(machines)} instances can be had at once, and at that price.")
     if lease.term_months:
         yield Caution(f"A commitment: each term of {plural(lease.term_months, 'month')} is paid for, used or not.")
 

@@ -8,7 +8,7 @@ from advisor.advice.options.candidate import Caution
 from advisor.advice.request import Setting
 from advisor.catalog.load import Catalog
 from advisor.catalog.records import Gpu, HostPart
-from advisor.text import plural
+from advisor.text import number, plural
 
 _REST_W = 200
 _ANY_PSU_W = 400  # what nearly every desktop has
@@ -39,7 +39,7 @@ def supplies(
 ) -> tuple[list[HostPart], list[Caution]]:
     """Those to buy for one computer, if any."""
     needed_w, plugs = needed_psu_w(gpu, count, setting.assumptions), needed_plugs(gpu, count)
-    needs = f"Needs a power supply of {needed_w:,.0f} W"
+    needs = f"Needs a power supply of {number(needed_w, ',.0f')} W"
     if not new_host and setting.psu_plugs is not None and plugs > setting.psu_plugs:
         needs += f" with {plural(plugs, '8-pin plug')}"
     elif not new_host:
@@ -50,8 +50,8 @@ def supplies(
         if setting.psu_w is None and needed_w <= max(assume.usual_psu_w, feeds_now_w):
             return [], [Caution(f"{needs}: check yours.")] * (needed_w > _ANY_PSU_W)
     stock = [part for part in catalog.host_parts if part.part == "psu"]
-    number = math.ceil(needed_w / max(part.rating_w or 0 for part in stock))
-    supply = min((p for p in stock if (p.rating_w or 0) * number >= needed_w), key=lambda part: part.price_usd)
-    if number > 1:
-        return [supply] * number, [Caution(f"{needs}: {number} are in the price. One wall circuit may not carry it.")]
+    units = math.ceil(needed_w / max(part.rating_w or 0 for part in stock))
+    supply = min((p for p in stock if (p.rating_w or 0) * units >= needed_w), key=lambda part: part.price_usd)
+    if units > 1:
+        return [supply] * units, [Caution(f"{needs}: {units} are in the price. One wall circuit may not carry it.")]
     return [supply], [Caution(f"{needs}: a new one is in the price.")]

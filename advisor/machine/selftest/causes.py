@@ -8,6 +8,7 @@ from advisor.catalog.records import Gpu
 from advisor.machine.identify import LOW_POWER_SHARE
 from advisor.machine.selftest.expected import COPY, showings
 from advisor.machine.selftest.records import LOADED, Result
+from advisor.text import number
 
 BUSY_PERCENT = 25
 _NEAR_SLOWDOWN_C, _TARGET_MARGIN_C = 5, 8
@@ -37,8 +38,9 @@ def _held_share(result: Result, *reasons: str) -> float:
 
 def _clock(result: Result, name: str, top_mhz: float | None, below_share: float, *phases: str) -> str | None:
     clocks = result.sensed(name, *phases)
-    low = clocks and top_mhz and median(clocks) < below_share * top_mhz
-    return f"{median(clocks):,.0f} of {top_mhz:,.0f} MHz" if low else None
+    if not (clocks and top_mhz and median(clocks) < below_share * top_mhz):
+        return None
+    return f"{number(median(clocks), ',.0f')} of {number(top_mhz, ',.0f')} MHz"
 
 
 def _power_limit(result: Result, card: Gpu | None) -> Cause | None:

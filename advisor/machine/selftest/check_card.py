@@ -7,7 +7,7 @@ from advisor.catalog.records import Gpu
 from advisor.machine.selftest import causes
 from advisor.machine.selftest.expected import COPY, Showing, showings
 from advisor.machine.selftest.records import FAIL, NOT_CHECKED, PASS, WARN, Finding, Result, Training
-from advisor.text import figure, plural, sentence
+from advisor.text import figure, grouped, number, plural, sentence
 
 GRADIENT_TOLERANCE = 1e-3
 _OTHER_MEMORY_BELOW, _TOO_FAST_ABOVE = 0.62, 1.6  # of healthy bandwidth: half of the datasheet's, and 1.3 times it
@@ -42,7 +42,7 @@ def identity(result: Result, card: Gpu | None, names: GpuNames) -> Finding:
         return _not_as_sold(result, card, claimed, size)
     if card is None:
         if hardware.memory_gib and (sizes := names.sizes_gib(result.device)):
-            listed = " or ".join(f"{gib:g}" for gib in sizes)
+            listed = " or ".join(number(gib) for gib in sizes)
             detail = f"It calls itself {result.device}{size}, and the catalog's has {listed}."
             return Finding(WARN, f"{detail} It is another version, modified, or relabelled.", "its memory size is odd")
         return Finding(NOT_CHECKED, f"{result.device}{size} is not in the catalog, so there is nothing to hold it to.")
@@ -64,7 +64,7 @@ def identity(result: Result, card: Gpu | None, names: GpuNames) -> Finding:
 
 
 def _not_as_sold(result: Result, card: Gpu | None, claimed: Gpu, size: str) -> Finding:
-    detail = f"It was sold as {claimed.short_name} with {claimed.memory_gib:g} GiB, and is {result.device}{size}."
+    detail = f"It was sold as {claimed.short_name} with {number(claimed.memory_gib)} GiB, and is {result.device}{size}."
     clause = f"it is not the {claimed.short_name} that it was sold as"
     if card is None:
         if (result.hardware.memory_gib or claimed.memory_gib) < 0.85 * claimed.memory_gib:
@@ -93,7 +93,7 @@ def memory(result: Result) -> Finding:
     shared = " of the computer's memory" * (hardware.kind in ("integrated", "software"))
     amount = f"{figure(test.tested_gib)} of its {figure(total_gib)} GiB" if total_gib else ""
     detail = f"No errors in {amount or f'{figure(test.tested_gib)} GiB{shared}'}, written and read "
-    detail += "once." if test.passes == 1 else f"{test.passes:,} times."
+    detail += "once." if test.passes == 1 else f"{grouped(test.passes)} times."
     if ecc and ecc[0]:
         past = f"But its ECC has counted {plural(ecc[0], 'error')} in the past that it could not correct."
         return Finding(WARN, f"{detail} {past}", "its memory has had errors before")
@@ -111,7 +111,7 @@ def arithmetic(result: Result) -> Finding:
         return Finding(FAIL, f"{detail} {remedy}", "it computed wrong results")
     error = sums.gradient_error
     if error is not None and error > GRADIENT_TOLERANCE:
-        detail = f"Its gradients are off by {error:.1e}, and {GRADIENT_TOLERANCE:g} is allowed."
+        detail = f"Its gradients are off by {number(error, '.1e')}, and {number(GRADIENT_TOLERANCE)} is allowed."
         remedy = "Its matrix products were exact, so the driver may be at fault: update it, or try the PyTorch engine."
         return Finding(FAIL, f"{detail} {remedy}", "it computed wrong gradients")
     for run in result.trainings:

@@ -7,6 +7,7 @@ from advisor.report.accuracy import tables
 from advisor.report.accuracy.plot import speed_plot
 from advisor.report.accuracy.tables import Row
 from advisor.report.sheet import Block, Bullets, Heading, Picture, Sheet
+from advisor.text import grouped, localised, number
 
 _POOR_ERROR_PERCENT, _POOR_RANGE_PERCENT = 30, 75
 _FOLDS = {"card": "an unseen card", "model_size": "an unseen model size", "source": "an unseen source"}
@@ -41,7 +42,7 @@ def accuracy_sheet(evidence: Evidence) -> Sheet:
         Heading("Older studies"),
         "Their ratios come from the software of their day, and none was fitted. Training is in FP32 unless stated.",
         tables.studies(figures["studies"]),
-        Bullets(_STUDIES),
+        Bullets([localised(remark) for remark in _STUDIES]),
         Heading("Weak spots"),
         Bullets([*_poor_groups(figures["speed"]["left_out"]), *_weak_spots()]),
     ]
@@ -64,17 +65,21 @@ def _speed(evidence: Evidence) -> Iterator[Block]:
         "allows for the differences between testers, so it is wider than Lambda's runs alone would need."
     )
     yield tables.speed_as_shown(speed["targets"])
+    every = grouped(len(evidence.speeds))
     whole = [row for row in speed["left_out"] if row["name"] == "all"]
-    cards, sizes, sources = (f"{row['as_shown']['runs']:,}" for row in whole)
+    cards, sizes, sources = (grouped(row["as_shown"]["runs"]) for row in whole)
     yield (
         "The same for every kind of work, with the share in range after each error. A model size is all models within "
         "a factor of two, and a source is all that one tester published. A dash means that nothing would be left to "
-        f"fit, so the columns score {cards}, {sizes} and {sources} of the catalog's {len(evidence.speeds):,} runs. "
+        f"fit, so the columns score {cards}, {sizes} and {sources} of the catalog's {every} runs. "
         "Most of the rest are scores or from software unlike today's, and serve only to compare cards. Published rows "
         "that could not be matched to a GPU and a workload are in db/left_out.csv."
     )
     yield tables.speed_left_out(speed["left_out"])
-    held = (f"{r['in_range_percent']}% for {_FOLDS[r['left_out']]} ({'met' if r['met'] else 'missed'})" for r in whole)
+    held = (
+        f"{number(r['in_range_percent'], '')}% for {_FOLDS[r['left_out']]} ({'met' if r['met'] else 'missed'})"
+        for r in whole
+    )
     yield f"Over all runs the range is to hold 75 to 90%. It holds {', '.join(held)}."
     caption = "Predicted against measured speed, with each run's card left out. The band is within 25%."
     yield Picture(speed_plot(evidence.speeds), caption)

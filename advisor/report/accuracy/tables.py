@@ -5,7 +5,7 @@ from typing import Any
 
 from advisor.estimate.demand import FAMILY_NAMES
 from advisor.report.sheet import Table
-from advisor.text import capitalised
+from advisor.text import capitalised, grouped, number
 
 Row = Mapping[str, Any]
 
@@ -15,7 +15,7 @@ def group_name(row: Row) -> str:
 
 
 def _errors(row: Row) -> str:
-    return f"{row['median_error_percent']:.1f}% ({row['p90_error_percent']:.0f}%)"
+    return f"{number(row['median_error_percent'], '.1f')}% ({row['p90_error_percent']:.0f}%)"
 
 
 def _in_range(row: Row) -> str:
@@ -52,7 +52,7 @@ def speed_left_out(rows: Sequence[Row]) -> Table:
     lines = [
         (
             capitalised(group_name(row)),
-            f"{row['as_shown']['runs']:,}",
+            grouped(row["as_shown"]["runs"]),
             *(cells.get((row["name"], fold), "–") for fold in folds),
         )
         for row in rows
@@ -73,8 +73,8 @@ def memory_fits(rows: Sequence[Row]) -> Table:
     lines = [
         (
             row["name"],
-            f"{row['runs']:,}",
-            f"{row['said_to_fit']:,} ({row['said_to_fit_percent']:g}%)",
+            grouped(row["runs"]),
+            f"{grouped(row['said_to_fit'])} ({number(row['said_to_fit_percent'])}%)",
             _target(row, f"{row['target_percent']}%"),
         )
         for row in rows
@@ -91,7 +91,7 @@ def prices(rows: Sequence[Row]) -> Table:
             _errors(row["baselines"]["last_ask"]),
             _errors(row["baselines"]["plain_index"]),
             _errors(row),
-            f"{row['bias_percent']:+.1f}%",
+            f"{number(row['bias_percent'], '+.1f')}%",
             _in_range(row),
             _target(
                 row, "{median_error_percent}%, bias {bias_percent}%".format_map(row["target"]) if row["target"] else ""
@@ -105,7 +105,7 @@ def prices(rows: Sequence[Row]) -> Table:
 
 def studies(rows: Sequence[Row]) -> Table:
     def published(row: Row) -> str:
-        return " to ".join(f"{end:g}" for end in dict.fromkeys((row["published_low"], row["published_high"])))
+        return " to ".join(number(end) for end in dict.fromkeys((row["published_low"], row["published_high"])))
 
-    lines = [(row["case"], row["what"], published(row), f"{row['ours']:.2f}") for row in rows]
+    lines = [(row["case"], row["what"], published(row), number(row["ours"], ".2f")) for row in rows]
     return Table(lines, ("Study", "Ratio", "Published", "Ours"), figures=[2, 3])

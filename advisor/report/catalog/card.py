@@ -22,7 +22,7 @@ from advisor.report.evidence.price import EVIDENCE, observed
 from advisor.report.evidence.speed import runs_table
 from advisor.report.sheet import Block, Bullets, Credits, Heading, Picture, Sheet, Table
 from advisor.report.wording import ranged
-from advisor.text import money, month_name, pcie_link
+from advisor.text import grouped, money, month_name, pcie_link
 
 COMPARED = range(2, 5)
 _SHORT_ROWS, _MOST_RUNS = 12, 200
@@ -211,7 +211,7 @@ class Dossier:
 def _some(table: Table, most: int | None) -> Iterator[Block]:
     yield table._replace(rows=table.rows[:most])
     if most and len(table.rows) > most:
-        yield f"These are {most} of {len(table.rows):,}."
+        yield f"These are {most} of {grouped(len(table.rows))}."
 
 
 def compared(catalog: Catalog, request: Request, gpus: Sequence[Gpu]) -> list[Card]:

@@ -10,7 +10,7 @@ from advisor.prices.listed import Stored
 from advisor.report.as_json import Json
 from advisor.store.own import tag
 from advisor.store.price_list.read import PriceList
-from advisor.text import figure, money, plural
+from advisor.text import figure, grouped, money, plural
 
 HEADER = ("Id", "What", "Terms", "Price", "Date", "Note")
 _LISTS = {OwnPrice: "prices", OwnCard: "cards", OwnMachine: "machines", OwnOffer: "offers"}
@@ -136,7 +136,7 @@ def import_summary(catalog: Catalog, found: PriceList, added: int | None) -> str
     """`added` is None before the import."""
     good, bad = len(found.prices), len(found.problems)
     text = f"{counted(good, 'price')} can be imported." if added is None else f"Imported {counted(added, 'price')}."
-    text += f" {good - added:,} had been entered before." if added is not None and good > added else ""
+    text += f" {grouped(good - added)} had been entered before." if added is not None and good > added else ""
     text += f" {counted(bad, 'row')} cannot be read, and {'is' if bad == 1 else 'are'} left out." * bool(bad)
     if odd := sum(bool(oddity(catalog, price)) for price in found.prices):
         text += f" {counted(odd, 'price')} {'is' if odd == 1 else 'are'} far from the market's."

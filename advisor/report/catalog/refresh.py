@@ -7,7 +7,7 @@ from advisor.report.as_json import Json, rounded
 from advisor.report.comparisons import UNKNOWN
 from advisor.report.sheet import Block, Bullets, Heading, Sheet, Table
 from advisor.store.feeds.gather import Outcome
-from advisor.text import money
+from advisor.text import grouped, money
 
 _KINDS = {"new": "New cards", "used": "Second-hand cards", "rent": "Cloud offers, an hour"}
 
@@ -18,8 +18,10 @@ def outcome_sentence(outcome: Outcome) -> str:
         kept = f"Its prices of {last.observed_on} stay." if last else "The bundled prices stay."
         return f"{name} failed: {outcome.error}. {kept}"
     assumed = " It gave no date, so that is the day when this file was first seen." * outcome.date_assumed
-    left = "; ".join(f"{why} ({count:,})" for why, count in outcome.left_out.items())
-    return f"{name}: {last.row_count:,} prices of {last.observed_on}.{assumed}" + f" Left out: {left}." * bool(left)
+    left = "; ".join(f"{why} ({grouped(count)})" for why, count in outcome.left_out.items())
+    return f"{name}: {grouped(last.row_count)} prices of {last.observed_on}.{assumed}" + f" Left out: {left}." * bool(
+        left
+    )
 
 
 def refresh_sheet(done: Refresh, most: int | None = None) -> Sheet:
@@ -33,7 +35,7 @@ def _changes(done: Refresh, most: int | None) -> Iterator[Block]:
         if changes := [change for change in done.changes if change.kind == kind]:
             yield Heading(title)
             yield Table([_row(change) for change in changes[:most]], ("", "Was", "Is", "Change"), figures=[1, 2, 3])
-            yield from [f"These are the largest {most} of {len(changes):,}."] * (
+            yield from [f"These are the largest {most} of {grouped(len(changes))}."] * (
                 most is not None and len(changes) > most
             )
     yield "These are US prices before tax. A card that no feed names moves with the market, and your own prices stay."

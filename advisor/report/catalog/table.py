@@ -9,6 +9,7 @@ from advisor.catalog.load import Catalog
 from advisor.catalog.records import OWN
 from advisor.report.as_json import Json, estimate_json, rounded, workload_json
 from advisor.report.comparisons import UNKNOWN, shown
+from advisor.text import number
 
 OWN_SIGN = "✎"
 
@@ -32,7 +33,7 @@ def columns(request: Request) -> list[Column]:
 
     return [
         Column("name", "GPU", "With the number of them that the work needs, if over one.", name_of),
-        Column("memory", "GiB", "Memory of each GPU.", lambda row: f"{row.gpu.memory_gib:g}"),
+        Column("memory", "GiB", "Memory of each GPU.", lambda row: number(row.gpu.memory_gib)),
         Column("speed", unit, "Estimated speed on this work.", lambda row: shown(row.speed and row.speed.value)),
         Column("new", "New", "The price of one card.", cash("new")),
         Column("used", "Used", "The second-hand price of one card.", cash("used")),

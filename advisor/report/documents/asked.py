@@ -10,7 +10,7 @@ from advisor.needs.fields import ALLOWANCES
 from advisor.report import wording
 from advisor.report.documents.model import Figure
 from advisor.report.sheet import Block, Table
-from advisor.text import capitalised, figure, listed, plural
+from advisor.text import capitalised, figure, listed, number, plural
 
 
 def asked_table(advice: Advice) -> Table:
@@ -21,18 +21,18 @@ def _asked(advice: Advice) -> Iterator[tuple[str, str]]:
     request, setting, needs = advice.request, advice.request.setting, advice.request.needs
     workload, place, owned = setting.workload, setting.place, setting.owned
     if workload.memory_only:
-        yield "Memory", f"at least {workload.min_memory_gib:g} GiB on each GPU"
+        yield "Memory", f"at least {number(advice.memory.total_gib)} GiB on each GPU"
         yield "Ranked on", workload.describe()
     else:
         yield "Work", workload.describe() + ", as no model was named" * workload.is_reference
-        at_least = f"; at least {needs.min_memory_gib:g} GiB was asked for" if needs.min_memory_gib else ""
+        at_least = f"; at least {number(needs.min_memory_gib)} GiB was asked for" if needs.min_memory_gib else ""
         yield "Memory needed", wording.ranged(advice.memory.total) + at_least
     yield "Least speed", f"{figure(needs.min_speed, 6)} {workload.speed_unit}" if needs.min_speed else ""
     yield "Usage", request.usage.describe(workload.work_unit) + ", which is assumed" * usage_is_assumed(needs)
     yield "Load", setting.load.describe(workload.speed_unit) * setting.load.shared
     capped = "for what is paid up front, or for all the rent"
     yield "Budget", "none" if needs.budget is None else f"{request.money(needs.budget)}, {capped}"
-    tax = f"{place.tax_percent:g}% tax" if place.tax_percent else "no tax"
+    tax = f"{number(place.tax_percent)}% tax" if place.tax_percent else "no tax"
     yield "Place", f"{place.country.name}, in {place.currency}, with {tax}"
     whose = "as given" if needs.electricity_per_kwh is not None else "the average there"
     yield "Power price", f"{figure(request.electricity_per_kwh)} {place.currency} a kWh, {whose}"
@@ -50,7 +50,7 @@ def _computer(advice: Advice) -> str:
     if not setting.has_host:
         return "none to put cards in, so one is added to their price"
     known = [plural(setting.slots, "slot") if setting.slots is not None else ""]
-    known += [f"a {setting.psu_w:g} W supply" if setting.psu_w else ""]
+    known += [f"a {number(setting.psu_w)} W supply" if setting.psu_w else ""]
     known += [plural(setting.psu_plugs, "8-pin plug") if setting.psu_plugs is not None else ""]
     return ", with ".join(["there is one to put cards in", *[listed(list(filter(None, known)) or [""])] * any(known)])
 
@@ -61,7 +61,7 @@ def assumption_blocks(advice: Advice) -> list[Block]:
     changed, kept = [], []
     for name, about in EXPLANATIONS.items():
         value, default = (
-            Figure(f"{getattr(one, name):,g}", getattr(one, name)) for one in (setting.assumptions, usual)
+            Figure(number(getattr(one, name), ",g"), getattr(one, name)) for one in (setting.assumptions, usual)
         )
         if value.value == default.value:
             kept.append((about.label, value, about.reason))

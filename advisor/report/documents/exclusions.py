@@ -7,8 +7,9 @@ from advisor.advice.options.candidate import Exclusion
 from advisor.advice.options.quoted import QUOTE_MARK
 from advisor.advice.records import KIND_NAMES, Advice, Option
 from advisor.report import wording
-from advisor.report.documents.model import cash, number
+from advisor.report.documents.model import cash, quantity
 from advisor.report.sheet import Block, Table
+from advisor.text import grouped
 
 _NEAREST, _NAMED, _MOST_LETTERS = 6, 7, 130
 _CONDITIONS = {"buy_new": " (new)", "buy_used": " (used)"}
@@ -31,7 +32,7 @@ def over_budget(advice: Advice) -> list[Option]:
 
 def over_budget_table(advice: Advice) -> list[Block]:
     rows = [
-        (wording.heading(o), number(o.speed.value), cash(advice, o.against_budget), cash(advice, o.total_cost))
+        (wording.heading(o), quantity(o.speed.value), cash(advice, o.against_budget), cash(advice, o.total_cost))
         for o in over_budget(advice)
     ]
     header = ("Nearest over the budget", advice.request.setting.workload.speed_unit, "Budget it takes", "Total cost")
@@ -69,11 +70,11 @@ def exclusion_blocks(advice: Advice, *, with_nearest: bool) -> Iterator[Block]:
     for exclusion in advice.excluded:
         groups.setdefault(_topic(exclusion.reason), []).append(exclusion)
     by_size = sorted(groups.items(), key=lambda item: -len(item[1]))
-    rows = [(topic, number(len(group), 9), _examples(advice, group)) for topic, group in by_size]
+    rows = [(topic, quantity(len(group), 9), _examples(advice, group)) for topic, group in by_size]
     yield Table(rows, ("Reason", "Options", "Such as"), figures=[1])
     yield (
-        f"That is {len(advice.excluded):,} in all: each number of each GPU, new, second-hand and at each provider, is "
-        "one option. The HTML, spreadsheet, CSV and JSON reports list every one with its own reason."
+        f"That is {grouped(len(advice.excluded))} in all: each number of each GPU, new, second-hand and at each "
+        "provider, is one option. The HTML, spreadsheet, CSV and JSON reports list every one with its own reason."
     )
 
 

@@ -23,7 +23,7 @@ class Address(str):
     """A web address from the catalog. No other text is ever made a link."""
 
 
-def number(value: float, digits: int = 3) -> Figure:
+def quantity(value: float, digits: int = 3) -> Figure:
     return Figure(figure(value, digits), value)
 
 

@@ -8,7 +8,7 @@ from advisor.advice.shortlist import job_hours
 from advisor.report import chart_data, wording
 from advisor.report.documents.charts import value_chart
 from advisor.report.documents.exclusions import over_budget
-from advisor.report.documents.model import Figure, cash, number
+from advisor.report.documents.model import Figure, cash, quantity
 from advisor.report.sheet import Block, Bullets, Heading, Table
 
 _ALTERNATIVES, _HELD, _COSTED_WITHOUT_A_PICK = 12, 5, 3
@@ -42,8 +42,8 @@ def cost_blocks(advice: Advice) -> list[Block]:
     ]
     further = [
         ["Paid up front", *(cash(advice, option.upfront) for option in options)],
-        ["Hours in use", *(number(option.hours) for option in options)],
-        [f"Speed, {workload.speed_unit}", *(number(option.speed.value) for option in options)],
+        ["Hours in use", *(quantity(option.hours) for option in options)],
+        [f"Speed, {workload.speed_unit}", *(quantity(option.speed.value) for option in options)],
         [f"Cost of a million {workload.work_unit}", *(_per_million(advice, option) for option in options)],
     ]
     total = ["Total", *(cash(advice, option.total_cost) for option in options)]
@@ -63,9 +63,9 @@ def options_table(advice: Advice, options: Sequence[Option], *, everything: bool
         [
             KIND_NAMES[o.kind],
             o.label,
-            number(o.memory_gib),
-            number(o.speed.value),
-            *([number(job_hours(o.candidate, request.usage))] if timed else []),
+            quantity(o.memory_gib),
+            quantity(o.speed.value),
+            *([quantity(job_hours(o.candidate, request.usage))] if timed else []),
             cash(advice, o.upfront) if o.upfront else "",
             cash(advice, o.total_cost),
             _per_million(advice, o),
@@ -88,7 +88,7 @@ def alternative_blocks(advice: Advice) -> Iterator[Block]:
     if held := [option for option in advice.options if not option.pickable]:
         reasons = {option.holds[0].allowance: option for option in reversed(held)}
         best = [option for option in held if option in reasons.values()][:_HELD]
-        rows = [(wording.heading(o), number(o.speed.value), cash(advice, o.total_cost), o.why_held) for o in best]
+        rows = [(wording.heading(o), quantity(o.speed.value), cash(advice, o.total_cost), o.why_held) for o in best]
         yield f"Options that could work but are not advised: {len(held)}. This is the best value for each reason."
         yield Table(rows, ("Option", advice.request.setting.workload.speed_unit, "Total", "Why not"), figures=[1, 2])
 

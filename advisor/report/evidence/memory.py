@@ -12,7 +12,7 @@ from advisor.estimate.runs import as_measured, memory_workload
 from advisor.estimate.workload import Workload
 from advisor.report.sheet import Block, Credits, Heading, Sheet, Table
 from advisor.report.wording import PART_NAMES, ranged
-from advisor.text import compact, figure
+from advisor.text import compact, figure, grouped, number
 
 _MOST_RUNS = 8
 
@@ -21,10 +21,14 @@ def memory_sheet(catalog: Catalog, evidence: Evidence, workload: Workload, count
     """`count` is the number of GPUs that the model is spread over."""
     need = estimate_memory(workload, count)
     if workload.memory_only:
-        return Sheet("Memory", [f"You asked for {need.total_gib:g} GiB and named no model, so nothing is estimated."])
+        return Sheet(
+            "Memory", [f"You asked for {number(need.total_gib)} GiB and named no model, so nothing is estimated."]
+        )
     count = count if can_split(workload) else 1
     runs = _nearest(catalog, evidence, workload, count)
-    parts = [(PART_NAMES[name], f"{gib:,.2f}", _counted(name, workload, need)) for name, gib in need.parts.items()]
+    parts = [
+        (PART_NAMES[name], number(gib, ",.2f"), _counted(name, workload, need)) for name, gib in need.parts.items()
+    ]
     cited = dict.fromkeys([*need.total.source_ids, *(run.source_id for run, _ in runs)])
     blocks = [
         f"{ranged(need.total)}{f' on each of {count} GPUs' * (count > 1)}, modelled. What is counted exactly hardly "
@@ -32,7 +36,7 @@ def memory_sheet(catalog: Catalog, evidence: Evidence, workload: Workload, count
         Heading("Inputs"),
         Table(list(_inputs(workload))),
         Heading("The parts"),
-        Table([*parts, ("Total", f"{need.total_gib:,.2f}", "")], ("Part", "GiB", "From"), figures=[1]),
+        Table([*parts, ("Total", number(need.total_gib, ",.2f"), "")], ("Part", "GiB", "From"), figures=[1]),
         *_measurements(catalog, runs, workload),
         *_record(evidence, workload),
         Heading("Sources"),
@@ -49,10 +53,12 @@ def _inputs(workload: Workload) -> Iterator[tuple[str, str]]:
         return
     active = f", of which each token uses {compact(model.active_parameters)}" * bool(model.experts)
     yield "Model", f"{compact(model.parameters)} parameters{active}"
-    shape = f"{model.layers} layers, {model.hidden:,} wide, with a vocabulary of {model.vocab:,}"
+    shape = f"{model.layers} layers, {grouped(model.hidden)} wide, with a vocabulary of {grouped(model.vocab)}"
     yield "Shape, assumed" if model.assumed_shape else "Shape", shape
-    kinds = [f"{model.heads} heads", f"{model.cache_width:,} values cached for each token and layer"]
-    kinds += [f"{model.sliding_layers} layers see only {model.sliding_window:,} tokens"] * bool(model.sliding_layers)
+    kinds = [f"{model.heads} heads", f"{grouped(model.cache_width)} values cached for each token and layer"]
+    kinds += [f"{model.sliding_layers} layers see only {grouped(model.sliding_window)} tokens"] * bool(
+        model.sliding_layers
+    )
     kinds += [f"{model.linear_layers} layers keep no cache"] * bool(model.linear_layers)
     yield "Attention", "; ".join(kinds if workload.generates_text else kinds[:1])
     if workload.trains:
@@ -73,7 +79,7 @@ def _counted(part: str, workload: Workload, need: Memory) -> str:
         "weights": weights,
         "gradients": f"{trained} trained parameters",
         "optimizer": f"The state of {workload.optimizer} for {trained} parameters",
-        "kv_cache": f"Keys and values for {workload.batch} × {workload.context:,} tokens",
+        "kv_cache": f"Keys and values for {workload.batch} × {grouped(workload.context)} tokens",
         "recurrent_state": "One state for each user in each linear-attention layer",
         "activations": f"{kept}, for the backward pass" if workload.trains else "The layer in hand",
         "logits": "A score for each vocabulary entry" + ", and the loss's copies" * workload.trains,
@@ -115,7 +121,7 @@ def _measurements(catalog: Catalog, runs: list[tuple[MemoryRun, Workload]], work
         if run.peak_gib:
             measured, ours = figure(run.peak_gib) + " *" * (not run.specified), as_measured(run, need)
         else:
-            measured, ours = f"did not fit {_capacity_gib(catalog, run):g}", need.total_gib
+            measured, ours = f"did not fit {number(_capacity_gib(catalog, run))}", need.total_gib
         rows.append((name, measured, figure(ours), catalog.sources[run.source_id].title))
     yield Table(list(dict.fromkeys(rows)), ("Run", "Peak, GiB", "Ours", "Source"), figures=[1, 2])
     notes = ["Ours counts only what the source measured, which is often the tensors alone."]

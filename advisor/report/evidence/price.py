@@ -12,7 +12,7 @@ from advisor.estimate.price import MAX_AGE_DAYS, as_ask_usd, day_of
 from advisor.estimate.resale import kept_range, kept_share
 from advisor.report.sheet import Block, Credits, Heading, Sheet, Table
 from advisor.report.wording import ranged_money
-from advisor.text import money, month_name, plural
+from advisor.text import money, month_name, number, plural
 
 _MOST_OFFERS = 10
 EVIDENCE = {
@@ -88,7 +88,8 @@ def system_sheet(catalog: Catalog, advice: Advice, option: Option, system: Syste
 def _converted(advice: Advice, usd: float, *, rate: bool = False) -> Iterator[Block]:
     place = advice.request.setting.place
     if place.currency != "USD":
-        yield f"That is {money(usd, 'USD', rate=rate)}, converted at {place.per_usd:g} {place.currency} to the dollar."
+        exchange = f"{number(place.per_usd)} {place.currency} to the dollar"
+        yield f"That is {money(usd, 'USD', rate=rate)}, converted at {exchange}."
 
 
 def _record(evidence: Evidence, condition: str) -> Iterator[Block]:
@@ -109,9 +110,9 @@ def resale_sheet(catalog: Catalog, advice: Advice, option: Option) -> Sheet:
     loss, usual = assume.value_loss_percent_per_year, history[0].loss_percent_per_year
     inputs = [
         ("Worth second-hand today", request.money(worth_today(option.candidate.hardware))),
-        ("Value lost each year", f"{loss:g}%, " + ("from the history" if loss == usual else "as you set it")),
+        ("Value lost each year", f"{number(loss)}%, " + ("from the history" if loss == usual else "as you set it")),
         (f"Kept after {request.usage.horizon}", f"{kept_share(loss, request.usage.months):.0%}"),
-        ("Lost in selling", f"{assume.selling_loss_percent:g}%, an assumption"),
+        ("Lost in selling", f"{number(assume.selling_loss_percent)}%, an assumption"),
     ]
     rows = []
     for row in history:

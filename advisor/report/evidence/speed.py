@@ -17,7 +17,7 @@ from advisor.estimate.value import Z_80, Estimate, source_ids
 from advisor.estimate.workload import Workload
 from advisor.report.sheet import Block, Credits, Heading, Sheet, Table
 from advisor.report.wording import ranged
-from advisor.text import capitalised, figure, month_name
+from advisor.text import capitalised, figure, grouped, month_name
 
 Own = tuple[Tested, Estimate]  # the user's self-test of a GPU, and the speed that it led to
 _MOST_RUNS = 10
@@ -163,8 +163,8 @@ def runs_table(catalog: Catalog, runs: Sequence[CheckedRun]) -> Table:
     for run, _, predicted in runs:
         work, source = speed_workload(catalog, run), catalog.sources[run.source_id]
         settings = [work.task_name] * work.trains + [work.model.name, run.precision, f"batch {work.batch}"]
-        settings += [f"{run.context:,} tokens"] if run.context else []
-        settings += [f"after {run.depth:,}"] if run.depth else []
+        settings += [f"{grouped(run.context)} tokens"] if run.context else []
+        settings += [f"after {grouped(run.depth)}"] if run.depth else []
         name = times(run.gpu_count, catalog.gpus[run.gpu_id])
         unit = f" {work.speed_unit if run.sets_level else run.unit}"
         measured, cited = figure(run.value) + unit, f"{source.title}, {month_name(run.observed_on)}"
@@ -177,7 +177,7 @@ def _measurements(catalog: Catalog, runs: Sequence[CheckedRun], fit: SpeedFit, g
     mine = "" if gpu.id in fit.sources_by_gpu else f" None is of the {gpu.short_name}."
     yield Heading("The nearest measurements")
     yield (
-        f"Our speeds for {FAMILY_NAMES[fit.family]} are fitted to {fit.runs:,} published runs on "
+        f"Our speeds for {FAMILY_NAMES[fit.family]} are fitted to {grouped(fit.runs)} published runs on "
         f'{len(fit.sources_by_gpu)} GPUs.{mine} "Predicted" is ours with that row\'s GPU left out.'
         + " A dash marks a run that serves only to compare cards."
         * any(row[3] == "–" for row in table.rows)
@@ -189,7 +189,7 @@ def _record(evidence: Evidence, family: str) -> Iterator[Block]:
     for row in evidence.accuracy["speed"]["left_out"]:
         if (row["name"], row["left_out"]) == (family, "card"):
             yield (
-                f"Over {row['as_shown']['runs']:,} runs, such predictions are off by a median of "
+                f"Over {grouped(row['as_shown']['runs'])} runs, such predictions are off by a median of "
                 f"{row['as_shown']['median_error_percent']:.0f}%, and {row['in_range_percent']:.0f}% of the "
                 "measurements lie in their range."
             )

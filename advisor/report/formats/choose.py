@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from advisor.advice.records import Advice, Option
 from advisor.errors import CannotWrite, InputError, quoted
 from advisor.files import check_target, same_file, save_file
+from advisor.text import plain_numerals
 
 if TYPE_CHECKING:
     from advisor.report.documents.model import Document
@@ -21,6 +22,8 @@ ADVICE_FORMATS = {
     ".yaml": "SkyPilot task",
 }
 SELFTEST_FORMATS = {suffix: ADVICE_FORMATS[suffix] for suffix in (".pdf", ".html")}
+# A spreadsheet program shows a cell's number in its user's locale by itself.
+_FOR_PROGRAMS = (".csv", ".json", ".yaml", ".xlsx")
 _SPELLINGS = {".htm": ".html", ".markdown": ".md", ".yml": ".yaml"}
 _SAVED = {".toml": " A plan is written by --save.", ".json": " The result itself is written by --save."}
 
@@ -44,6 +47,17 @@ def check_report_target(path: Path, formats: Collection[str], inputs: Iterable[P
 def write_report(advice: Advice, path: Path, rental: Option | None = None) -> str:
     """Gives a warning about the file, or "". `rental` is for a SkyPilot task. Raises InputError or CannotWrite."""
     from advisor.report.documents.advice import advice_document
+
+    if format_of(path) not in _FOR_PROGRAMS:
+        return write_document(advice_document(advice), path, advice.request.setting.place.country.code)
+    stated = advice.restate() if advice.restate else advice
+    rental = next((option for option in stated.options if rental and option.id == rental.id), rental)
+    with plain_numerals():
+        return _write_data(stated, path, rental)
+
+
+def _write_data(advice: Advice, path: Path, rental: Option | None) -> str:
+    from advisor.report.documents.advice import advice_document
     from advisor.report.formats import data, skypilot
 
     match format_of(path):
@@ -59,8 +73,6 @@ def write_report(advice: Advice, path: Path, rental: Option | None = None) -> st
             from advisor.report.formats.workbook import as_workbook
 
             save_file(path, as_workbook(advice_document(advice), advice))
-        case _:
-            return write_document(advice_document(advice), path, advice.request.setting.place.country.code)
     return ""
 
 

@@ -12,6 +12,7 @@ from advisor.estimate.offers import CURRENT_DAYS
 from advisor.estimate.price import day_of
 from advisor.store.feeds.feed import Reading, Refused
 from advisor.store.price_list.values import CARD_USD
+from advisor.text import grouped, number
 
 # Assumed. A used RTX 3090 doubled within a year, and rents for one GPU differ several times over between clouds.
 _HOURLY_USD = (0.005, 200)
@@ -37,9 +38,9 @@ def believed(reading: Reading, catalog: Catalog, today: date) -> Rows:
     prices = [p for p in reading.prices if is_sane(p.price_usd, cards.get(p[:2]), CARD_USD, _CARD_FACTOR)]
     offers = [o for o in reading.offers if is_sane(_each(o), rents.get(_kind(o)), _HOURLY_USD, _RENT_FACTOR)]
     if (absurd := len(rows) - len(prices) - len(offers)) > _MOST_ABSURD_SHARE * len(rows):
-        raise Refused(f"{absurd:,} of its {len(rows):,} prices are absurd")
+        raise Refused(f"{grouped(absurd)} of its {grouped(len(rows))} prices are absurd")
     if ratios and not 1 / _MARKET_FACTOR <= median(ratios) <= _MARKET_FACTOR:
-        raise Refused(f"its prices are absurd: {median(ratios):.2g} times those known")
+        raise Refused(f"its prices are absurd: {number(median(ratios), '.2g')} times those known")
     reading.left_out["an absurd price"] += absurd
     # Of a provider's several products with one GPU, the cheapest that can be had stands for them.
     best = {o.shape: o for o in sorted(offers, key=lambda o: (o.in_stock_share != 0, -o.usd_per_hour))}

@@ -17,6 +17,7 @@ from advisor.store.feeds.checks import believed, with_stock
 from advisor.store.feeds.feed import Feed, Refused
 from advisor.store.http import Failed, fetch
 from advisor.store.refreshed import Fetched
+from advisor.text import grouped
 
 # The one that knows stock comes before the one that does not.
 FEEDS = {feed.id: feed for feed in (united_compute.FEED, gpurentalprices.FEED, pricify.FEED, hardwaredeals.FEED)}
@@ -104,6 +105,6 @@ def _read(feed: Feed, bodies: Sequence[bytes], catalog: Catalog, last: Fetched |
     rows = believed(reading, catalog, today)
     count = len(rows.prices) + len(rows.offers)
     if last and (today - day_of(last.fetched_on)).days <= _COMPARED_DAYS and count < _LEAST_SHARE * last.row_count:
-        raise Refused(f"it looks cut short: it has {count:,} prices, and last had {last.row_count:,}")
+        raise Refused(f"it looks cut short: it has {grouped(count)} prices, and last had {grouped(last.row_count)}")
     fetched = Fetched(feed.id, today.isoformat(), day, count, digest)
     return Outcome(feed, None, fetched, rows, dict((+reading.left_out).most_common()), not reading.observed_on)

@@ -10,7 +10,7 @@ from advisor.catalog.records import Gpu
 from advisor.catalog.title import Title, read_title
 from advisor.errors import InputError, quoted
 from advisor.needs.amounts import CURRENCY_SIGNS, Amount, currency_mark
-from advisor.text import money
+from advisor.text import money, number
 
 _SPELLINGS = {
     "new": "new brandnew sealed bnib nib neu neuware neuf neuve nuevo nueva nuovo nuova novo nieuw nowy nowa nytt",
@@ -69,7 +69,9 @@ def check_price(catalog: Catalog, amount: float, currency: str, bounds_usd: tupl
     low, high = (usd * catalog.exchange_rates[currency].per_usd for usd in bounds_usd)
     if not low <= amount <= high:
         span = " to ".join(money(bound, currency, rate=True) for bound in (low, high))
-        raise InputError("price", f'Price "{amount:.10g} {currency}" is not believable: give one from {span}.')
+        raise InputError(
+            "price", f'Price "{number(amount, ".10g")} {currency}" is not believable: give one from {span}.'
+        )
 
 
 def check_working(title: Title, typed: str) -> None:
