@@ -20,7 +20,8 @@ from advisor.store.home import kept_paths
 from advisor.text import plain_numerals
 
 if TYPE_CHECKING:
-    from advisor.advice.changes import Changes, Saved
+    from advisor.advice.changes import Changes
+    from advisor.advice.snapshot import Saved
 
 _LABEL = "Plan file"
 _FILES = ("model", "selftest")
@@ -52,7 +53,7 @@ def _read(text: str, path: Path) -> Plan:
 def _saved(result: object, path: Path) -> "Saved":
     import msgspec  # a plan written by hand needs none of this
 
-    from advisor.advice.changes import Saved
+    from advisor.advice.snapshot import Saved
     from advisor.machine.selftest.records import plain
 
     try:
@@ -134,7 +135,7 @@ def save_plan(advice: Advice, path: Path) -> Plan:
     """Raises InputError or CannotWrite."""
     import msgspec
 
-    from advisor.advice.changes import snapshot
+    from advisor.advice.snapshot import snapshot
     from advisor.store.plan_text import plan_text
 
     earlier, answers = check_plan_target(path), answers_of(advice)

@@ -10,8 +10,8 @@ from advisor.advice.request import Request
 from advisor.advice.study.value import FIGURES, Filters, in_order, value_table
 from advisor.catalog.load import Catalog
 from advisor.cli import flags
-from advisor.cli.estimates import print_sheets, read_needs
 from advisor.cli.layout import print_json, print_lines, wrap, wrapped_table
+from advisor.cli.sheets import print_sheets
 from advisor.errors import choose
 from advisor.report.as_json import card_json, workload_json
 from advisor.report.catalog import table
@@ -28,7 +28,7 @@ def catalog() -> None:
 
 def _asked(values: Mapping[str, Any], download: bool) -> tuple[Catalog, Request]:
     known = current_catalog()
-    return known, api.browsing(read_needs(flags.answers(values), download), known)
+    return known, api.browsing(flags.read_needs(flags.answers(values), download), known)
 
 
 @catalog.command("list")

@@ -1,7 +1,6 @@
-"""The commands that give one estimate, or say how good the estimates are. Sheets are imported only when asked for."""
+"""The commands that give one estimate, or say how good the estimates are. Explanations load only on request."""
 
-from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -9,29 +8,12 @@ from advisor import api
 from advisor.advice.notes import workload_notes
 from advisor.cli import flags, screens
 from advisor.cli.layout import print_json, print_lines
+from advisor.cli.sheets import print_sheets, sheet_lines
 from advisor.estimate.memory import can_split
 from advisor.needs.fields import GPU_COUNT
-from advisor.needs.model import Needs
 from advisor.report import as_json as js
 from advisor.store.current import current_catalog
 from advisor.text import figure
-
-if TYPE_CHECKING:
-    from advisor.report.sheet import Sheet
-
-
-def read_needs(answers: Mapping[str, Any], download: bool) -> Needs:
-    needs = Needs.from_answers(answers)
-    if download:
-        api.download(needs.model)
-    return needs
-
-
-def print_sheets(sheets: Iterable["Sheet"]) -> None:
-    from advisor.cli.sheets import sheet_lines
-
-    for sheet in sheets:
-        print_lines(["", *sheet_lines(sheet)])
 
 
 @click.command()
@@ -42,7 +24,7 @@ def memory(gpu: str | None, count: str | None, download: bool, explain: bool, as
     """The GPU memory that a workload needs, by part, and what fits on a card."""
     gpus = api.named_gpus(gpu, count) if gpu is not None else None
     number = gpus.count if gpus else int(GPU_COUNT.parse(1 if count is None else count))
-    needs, catalog = read_needs(flags.answers(values), download), current_catalog()
+    needs, catalog = flags.read_needs(flags.answers(values), download), current_catalog()
     workload, need = api.workload(needs), api.memory(needs, number)
     notes, fit, about_fit = list(workload_notes(workload)), {}, []
     if number > 1 and not can_split(workload):
@@ -75,7 +57,7 @@ def memory(gpu: str | None, count: str | None, download: bool, explain: bool, as
 @flags.flags(*flags.WORKLOAD, flags.DOWNLOAD, flags.EXPLAIN, flags.JSON)
 def speed(gpu: str, count: str, download: bool, explain: bool, as_json: bool, **values: Any) -> None:
     """How fast a GPU runs a workload."""
-    needs, catalog = read_needs(flags.answers(values), download), current_catalog()
+    needs, catalog = flags.read_needs(flags.answers(values), download), current_catalog()
     workload = api.workload(needs)
     speeds = {"speed": api.speed(needs, gpu, count)}
     if workload.generates_text:
@@ -99,7 +81,6 @@ def speed(gpu: str, count: str, download: bool, explain: bool, as_json: bool, **
 def accuracy(as_json: bool) -> None:
     """How far off the estimates of speed, memory and price were, on figures that they had not seen."""
     from advisor.catalog.evidence import bundled_evidence
-    from advisor.cli.sheets import sheet_lines
     from advisor.report.explain import of_accuracy
 
     if as_json:

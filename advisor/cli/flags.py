@@ -6,8 +6,10 @@ from typing import Any, TypeVar
 
 import click
 
+from advisor import api
 from advisor.errors import InputError, quoted
 from advisor.needs.fields import ALLOWANCES
+from advisor.needs.model import Needs
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 Decorator = Callable[[Any], Any]
@@ -133,3 +135,10 @@ def answers(values: Mapping[str, Any]) -> dict[str, Any]:
                 )
         given["assume"] = dict(pair.split("=", 1) for pair in given["assume"])
     return given
+
+
+def read_needs(given: Mapping[str, Any], download: bool) -> Needs:
+    needs = Needs.from_answers(given)
+    if download:
+        api.download(needs.model)
+    return needs

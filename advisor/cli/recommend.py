@@ -11,8 +11,8 @@ from advisor.advice.study.walk_away import walk_away_for
 from advisor.advice.why_not import why_not
 from advisor.cli import flags
 from advisor.cli.advice_screen import advice_screen
-from advisor.cli.estimates import print_sheets, read_needs
 from advisor.cli.layout import print_json, print_lines
+from advisor.cli.sheets import print_sheets
 from advisor.cli.writing import Job, written_first
 from advisor.errors import InputError, quoted
 from advisor.files import same_file
@@ -52,7 +52,7 @@ def recommend(
 ) -> None:
     """Say whether to keep, buy new, buy second-hand or rent. Flags override the plan file."""
     plan = _open(path, example)
-    needs = read_needs(_answers(plan, flags.answers(values), save), download)
+    needs = flags.read_needs(_answers(plan, flags.answers(values), save), download)
     catalog = current_catalog()
     rival_gpu = None if rival is None else catalog.gpu_names.find(rival, "why_not")
     bargain_gpu = None if bargain is None else catalog.gpu_names.find(bargain, "walk_away")

@@ -4,9 +4,14 @@ from collections.abc import Iterable, Iterator
 
 import click
 
-from advisor.cli.layout import wrap, wrapped_table
+from advisor.cli.layout import print_lines, wrap, wrapped_table
 from advisor.report.sheet import Block, Bullets, Credits, Heading, Picture, Sheet, Table
 from advisor.report.wording import cited_source
+
+
+def print_sheets(sheets: Iterable[Sheet]) -> None:
+    for sheet in sheets:
+        print_lines(["", *sheet_lines(sheet)])
 
 
 def sheet_lines(sheet: Sheet) -> Iterator[str]:

@@ -1,27 +1,19 @@
 """The tables that stand beside the picks."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from advisor.advice.options.quoted import QUOTE_MARK
 from advisor.advice.phrases import doing
 from advisor.advice.records import KIND_NAMES, Advice, BreakEven
-from advisor.advice.request import Request
 from advisor.advice.study.cards import Card, compared_cards, serving_cards
 from advisor.advice.study.pairs import quote_pairs
 from advisor.advice.sureness import against_rival, headline
-from advisor.catalog.records import Gpu
-from advisor.estimate.device import pcie_gb_s
+from advisor.report.gpu_table import UNKNOWN, price_cell, shown, side_by_side
 from advisor.report.sheet import Block, Bullets, Sheet, Table
-from advisor.text import capitalised, figure, grouped, listed, number, plural
+from advisor.text import capitalised, figure, grouped, number, plural
 
-UNKNOWN = "–"
 _MOST_SERVING = 14
 _MAP_MARKS = {"keep": "K", "buy_new": "N", "buy_used": "U", "rent": "r", "commit": "c", "mix": "M", None: "."}
-_PRICE_KINDS = {"new": " new", "used": " used", "quote": " quoted", "user": " yours"}
-
-
-def shown(value: float | None, digits: int = 3) -> str:
-    return UNKNOWN if value is None else figure(value, digits)
 
 
 def _multiple(ratio: float | None) -> str:
@@ -77,58 +69,6 @@ def _pair_row(pair: BreakEven) -> tuple[str, ...]:
     )
 
 
-def _price(request: Request, card: Card) -> str:
-    return UNKNOWN if card.price is None else request.money(card.price) + _PRICE_KINDS[card.price_kind or ""]
-
-
-def _link(gpu: Gpu) -> str:
-    links = {"PCIe": pcie_gb_s(gpu) if gpu.pcie_generation else None, "NVLink": gpu.nvlink_gb_s}
-    return ", ".join(f"{name} {number(gb_s)}" for name, gb_s in links.items() if gb_s) or UNKNOWN
-
-
-SPECS: dict[str, Callable[[Gpu], str]] = {
-    "Memory, GiB": lambda gpu: number(gpu.memory_gib),
-    "Bandwidth, GB/s": lambda gpu: shown(gpu.bandwidth_gb_s),
-    "ECC": lambda gpu: UNKNOWN if gpu.ecc is None else "yes" if gpu.ecc else "no",
-    "CUDA or shader cores": lambda gpu: shown(gpu.shader_cores, 6),
-    "Tensor cores": lambda gpu: shown(gpu.tensor_cores, 6),
-    "Interconnect, GB/s": lambda gpu: _link(gpu),
-    "FP64 TFLOPS": lambda gpu: shown(gpu.fp64_tflops, 2),
-    "FP32 TFLOPS": lambda gpu: shown(gpu.fp32_tflops),
-    "FP16 TFLOPS, no tensor cores": lambda gpu: shown(gpu.fp16_tflops, 2),
-    "FP16 TFLOPS, tensor cores": lambda gpu: shown(gpu.tensor_fp16_only_tflops or gpu.tensor_fp16_tflops),
-    "FP8 TFLOPS, tensor cores": lambda gpu: shown(gpu.tensor_fp8_tflops),
-    "INT8 TOPS, tensor cores": lambda gpu: shown(gpu.tensor_int8_tops),
-    "Board power, W": lambda gpu: shown(gpu.board_power_w, 4),
-    "Licensed for data centres": lambda gpu: "no" if gpu.is_geforce else "yes",
-}
-
-
-def side_by_side(request: Request, cards: Sequence[Card]) -> list[Block]:
-    workload, thousand = request.setting.workload, request.money(1000)
-    points: dict[str, Callable[[Card], str]] = {
-        f"Speed, {workload.speed_unit}": lambda card: shown(card.speed and card.speed.value),
-        "GPUs needed": lambda card: shown(card.gpus_needed, 7),
-        "For a watt": lambda card: shown(card.speed_per_watt),
-        "Price": lambda card: _price(request, card),
-        f"Speed for {thousand}": lambda card: shown(card.speed_per_thousand),
-        f"Advertised TFLOPS, {workload.precision}": lambda card: shown(card.advertised_tflops),
-        "Achieved on this work": lambda card: shown(card.achieved_tflops, 2),
-    }
-    rows = [(name, *map(point, cards)) for name, point in points.items()]
-    rows += [(name, *(spec(card.gpu) for card in cards)) for name, spec in SPECS.items()]
-    table = Table(rows, ("", *(card.gpu.short_name for card in cards)), figures=range(1, len(cards) + 1))
-    return [table, *_remarks(cards)]
-
-
-def _remarks(cards: Sequence[Card]) -> list[Block]:
-    shared: dict[str, list[str]] = {}
-    for card in cards:
-        for remark in card.remarks:
-            shared.setdefault(remark, []).append(card.gpu.short_name)
-    return [Bullets([f"{listed(names)}: {remark}" for remark, names in shared.items()])] * bool(shared)
-
-
 def _serving(advice: Advice, cards: Sequence[Card], everything: bool) -> list[Block]:
     setting = advice.request.setting
     if not everything:  # a card that is made for the site, or that can be bought, before one that is neither
@@ -152,7 +92,7 @@ def _serving(advice: Advice, cards: Sequence[Card], everything: bool) -> list[Bl
             shown(card.speed and card.speed.value),
             shown(card.speed_per_watt),
             shown(card.gpus_needed, 7),
-            _price(advice.request, card),
+            price_cell(advice.request, card),
             shown(card.speed_per_thousand),
         )
         for card in some

@@ -17,9 +17,9 @@ from advisor.estimate.value import source_ids
 from advisor.report.as_json import Json, rounded, sources_json
 from advisor.report.catalog.history import CONDITION_NAMES, Month, history_plot, months
 from advisor.report.catalog.table import about_prices, asked_json, explained, name_of, rental_json, value_json
-from advisor.report.comparisons import SPECS, UNKNOWN, shown, side_by_side
 from advisor.report.evidence.price import EVIDENCE, observed
 from advisor.report.evidence.speed import runs_table
+from advisor.report.gpu_table import SPECS, UNKNOWN, shown, side_by_side
 from advisor.report.sheet import Block, Bullets, Credits, Heading, Picture, Sheet, Table
 from advisor.report.wording import ranged
 from advisor.text import grouped, money, month_name, pcie_link

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from advisor.prices.refreshing import Change, Refresh
 from advisor.report.as_json import Json, rounded
-from advisor.report.comparisons import UNKNOWN
+from advisor.report.gpu_table import UNKNOWN
 from advisor.report.sheet import Block, Bullets, Heading, Sheet, Table
 from advisor.store.feeds.gather import Outcome
 from advisor.text import grouped, money

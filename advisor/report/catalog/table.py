@@ -8,7 +8,7 @@ from advisor.advice.study.value import CONDITIONS, FIGURES, Rental, Value, holds
 from advisor.catalog.load import Catalog
 from advisor.catalog.records import OWN
 from advisor.report.as_json import Json, estimate_json, rounded, workload_json
-from advisor.report.comparisons import UNKNOWN, shown
+from advisor.report.gpu_table import UNKNOWN, shown
 from advisor.text import number
 
 OWN_SIGN = "✎"
