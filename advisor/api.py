@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any
 
 from advisor import clock
 from advisor.advice.advise import advise
-from advisor.advice.assumptions import given_assumptions, read_assumptions, usual_assumptions
+from advisor.advice.assumptions import Assumptions, given_assumptions, read_assumptions, usual_assumptions
 from advisor.advice.breakeven import OwnOrRent, own_or_rent
 from advisor.advice.notes import wide_speed
 from advisor.advice.options.software import sharding_caveat, software_notes
-from advisor.advice.owned import Owned, find_owned
+from advisor.advice.owned import Owned, find_some
 from advisor.advice.records import Advice
 from advisor.advice.request import Request, resolve_request
 from advisor.catalog.load import Catalog, bundled_catalog
@@ -125,8 +125,11 @@ def memory(needs: Needs, count: int | str = 1) -> Memory:
 def room_on(needs: Needs, gpus: Owned) -> Room:
     """What fits on some GPUs, and what would."""
     assume = read_assumptions(bundled_catalog(), needs.assume)
-    size_gib = assume.labelled_gib if workload(needs).memory_only else assume.usable_gib
-    return room(bundled_catalog(), needs, size_gib(gpus.gpu, gpus.memory_gib), gpus.count)
+    return room(bundled_catalog(), needs, _gib_for(workload(needs), assume, gpus.gpu, gpus.memory_gib), gpus.count)
+
+
+def _gib_for(work: Workload, assume: Assumptions, gpu: Gpu, memory_gib: float) -> float:
+    return (assume.labelled_gib if work.memory_only else assume.usable_gib)(gpu, memory_gib)
 
 
 def room_notes(needs: Needs, gpus: Owned, found: Room) -> Iterator[str]:
@@ -139,9 +142,7 @@ def room_notes(needs: Needs, gpus: Owned, found: Room) -> Iterator[str]:
 
 def named_gpus(name: str, count: int | str | None) -> Owned:
     """Reads a name as `own` is read. `count` stands for the number in "2x RTX 3090"."""
-    gpus = find_owned(current_catalog(), name, "gpu")
-    if gpus is None:
-        raise InputError("gpu", f'GPU {quoted(name)} is not accepted: give one such as "RTX 4090".')
+    gpus = find_some(current_catalog(), name, "gpu")
     return gpus if count is None else replace(gpus, count=gpu_count(gpus.gpu, count))
 
 
@@ -186,8 +187,7 @@ def _most_usable_gib(gpu: Gpu) -> float:
 
 def speed_notes(work: Workload, card: Gpu, count: int) -> Iterator[str]:
     """Why the GPUs that `speed` was asked about would not run the workload as described, or its range is wide."""
-    assume = usual_assumptions(bundled_catalog())
-    usable = (assume.labelled_gib if work.memory_only else assume.usable_gib)(card, card.memory_gib)
+    usable = _gib_for(work, usual_assumptions(bundled_catalog()), card, card.memory_gib)
     if (needed_gib := estimate_memory(work, count).total_gib) > usable:
         yield f"It does not fit: this needs {figure(needed_gib)} GiB on each GPU, and it has {figure(usable)}."
     yield from software_notes(bundled_catalog(), work, card)

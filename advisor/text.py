@@ -164,6 +164,10 @@ def capitalised(text: str) -> str:
     return text[0].upper() + text[1:]
 
 
+def uncapitalised(text: str) -> str:
+    return text[0].lower() + text[1:]
+
+
 def sentence(clause: str) -> str:
     return f"{capitalised(clause)}."
 

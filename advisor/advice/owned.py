@@ -39,6 +39,13 @@ def find_owned(catalog: Catalog, typed: str | None, field: str = "own") -> Owned
     return Owned(gpu, count, memory_gib)
 
 
+def find_some(catalog: Catalog, typed: str, field: str, example: str = "RTX 4090") -> Owned:
+    """The same where "none" is no answer."""
+    if (gpus := find_owned(catalog, typed, field)) is None:
+        raise InputError(field, f'GPU {quoted(typed)} is not accepted: give one such as "{example}".')
+    return gpus
+
+
 def market_worth_usd(catalog: Catalog, owned: Owned) -> float | None:
     """What sellers ask for such cards. A faulty one, or a price from one listing, is not counted on."""
     price = catalog.price(owned.gpu.id, "used")

@@ -169,6 +169,11 @@ class Advice:
     def currency(self) -> str:
         return self.request.setting.place.currency
 
+    @property
+    def breakeven_pair(self) -> tuple[Option, ...]:
+        """The purchase and the rental, or nothing."""
+        return (self.breakeven.purchase, self.breakeven.rental) if self.breakeven else ()
+
     def against_best(self, option: Option) -> float | None:
         """Its cost for the same work, as a multiple of the best value's."""
         best = self.picks["best_value"]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from advisor.advice.assumptions import Assumptions, read_assumptions
-from advisor.advice.owned import Owned, find_owned, market_worth_usd
+from advisor.advice.owned import Owned, find_owned, find_some, market_worth_usd
 from advisor.advice.place import Place, find_place, grid_carbon, power_price
 from advisor.advice.usage import Load, Usage, resolve_load, resolve_usage
 from advisor.catalog.load import Catalog, provider_named
@@ -135,8 +135,7 @@ def _gpus_of(catalog: Catalog, quote: Quote) -> Owned:
     def refusal(message: str) -> InputError:
         return InputError("quotes", message)
 
-    if (named := find_owned(catalog, quote.gpu, "quotes")) is None:
-        raise refusal(f'GPU {quoted(quote.gpu)} is not accepted: give one such as "L40S".')
+    named = find_some(catalog, quote.gpu, "quotes", "L40S")
     gpu, count = named.gpu, max(named.count, quote.count)
     if 1 < named.count != quote.count > 1:
         raise refusal(f"GPU {quoted(quote.gpu)} contradicts its count of {quote.count}. Give the number once.")

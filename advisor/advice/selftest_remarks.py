@@ -7,6 +7,7 @@ from advisor.advice.options.fitness import Judge
 from advisor.advice.ranking import could_keep
 from advisor.advice.request import Request
 from advisor.catalog.load import Catalog
+from advisor.text import uncapitalised
 
 
 def _would_do_untested(catalog: Catalog, request: Request) -> bool:
@@ -28,7 +29,7 @@ def mend_first(catalog: Catalog, request: Request, verdict: str) -> str:
         and _would_do_untested(catalog, request)
     ):
         lead = f"First try to mend your {owned.gpu.short_name}, which would do at its usual speed."
-        return f"{lead} Failing that, {verdict[0].lower()}{verdict[1:]}"
+        return f"{lead} Failing that, {uncapitalised(verdict)}"
     return verdict
 
 

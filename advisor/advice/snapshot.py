@@ -39,9 +39,8 @@ class Saved(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 
 def snapshot(advice: Advice, answers_id: str, today: date) -> Saved:
     request, place, chosen = advice.request, advice.request.setting.place, advice.picks["recommended"]
-    pair = [advice.breakeven.purchase, advice.breakeven.rental] if advice.breakeven else []
     near = [option for option in advice.options if option.pickable][:_ALTERNATIVES]
-    kept = {option.id: option for option in (*advice.picks.values(), *pair, *near) if option}
+    kept = {option.id: option for option in (*advice.picks.values(), *advice.breakeven_pair, *near) if option}
     return Saved(
         saved_on=today,
         prices_on=date.fromisoformat(advice.catalog.prices_on),

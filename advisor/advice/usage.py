@@ -3,6 +3,7 @@
 import math
 from typing import NamedTuple
 
+from advisor.catalog.records import VISION_KINDS
 from advisor.errors import InputError
 from advisor.estimate.workload import Workload
 from advisor.needs.fields import AMOUNTS
@@ -16,7 +17,6 @@ USUAL_DEADLINE_DAYS = 14
 USUAL_FPS = 30
 USUAL_PEAK_PERCENT = 10
 _MOST_JOBS = int(AMOUNTS["jobs"].high)
-_VISION = ("classification", "detection")
 
 
 class Usage(NamedTuple):
@@ -122,7 +122,7 @@ def resolve_usage(needs: Needs) -> Usage:
 def resolve_load(needs: Needs, workload: Workload, headroom_percent: float) -> Load:
     kind, min_speed = workload.model.kind, needs.min_speed or 0
     what = f"{workload.task_name} with {workload.model.name}"
-    if needs.streams and (workload.trains or kind not in _VISION):
+    if needs.streams and (workload.trains or kind not in VISION_KINDS):
         message = f"Video streams do not go with {what}. Give task infer and a vision model, such as yolov8s."
         raise InputError("streams", message)
     if needs.throughput and workload.trains:
@@ -130,7 +130,7 @@ def resolve_load(needs: Needs, workload: Workload, headroom_percent: float) -> L
     fps = (needs.fps or USUAL_FPS) if needs.streams else None
     throughput = needs.throughput or (needs.streams or 0) * (fps or 0)
     # Nobody waits on one prediction of a batch, so a speed asked of them is a throughput.
-    if not (throughput or workload.trains or needs.work or needs.jobs) and kind in (*_VISION, "encoder"):
+    if not (throughput or workload.trains or needs.work or needs.jobs) and kind in (*VISION_KINDS, "encoder"):
         throughput, min_speed = min_speed, 0
     base = throughput or needs.jobs or 1
     peak = needs.peak * (fps or 1) if needs.peak else base

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from advisor.advice.options.quoted import QUOTE_MARK
 from advisor.advice.records import KIND_NAMES, PICK_NAMES, Advice, Option
 from advisor.text import figure
 
@@ -30,7 +29,7 @@ def _explain(advice: Advice, gpu_name: str, kind: str) -> Iterator[tuple[str, st
             break  # more of them would not help
     # The user's own quotes always get their answer.
     yield from ((f"{name}: {o.label}", _standing(advice, o)) for o in options if o.candidate.quote)
-    yield from ((f"{name}: {e.label}", e.reason) for e in excluded if e.label.endswith(QUOTE_MARK))
+    yield from ((f"{name}: {e.label}", e.reason) for e in excluded if e.is_of_quote)
     if kind == "rent" and not advice.request.setting.only_quotes and not options and not excluded:
         yield name, "No provider in the catalog offers it."
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from advisor.catalog.load import bundled_path, connect, read_rows
-from advisor.catalog.records import MemoryRun, Offer, PriceObservation, SpeedRun
+from advisor.catalog.records import LISTED_OFFER_COLUMNS, MemoryRun, Offer, PriceObservation, SpeedRun
 
 
 class CheckedRun(NamedTuple):
@@ -32,7 +32,7 @@ def load_evidence(path: Path) -> Evidence:
             [CheckedRun(runs[number - 1], family, predicted) for number, family, predicted in checks],
             read_rows(db, "memory_runs", MemoryRun, MemoryRun._fields),
             read_rows(db, "card_prices", PriceObservation, PriceObservation._fields),
-            read_rows(db, "cloud_offers", Offer, Offer._fields[:-1]),
+            read_rows(db, "cloud_offers", Offer, LISTED_OFFER_COLUMNS),
             {topic: json.loads(figures) for topic, figures in db.execute("SELECT topic, figures FROM accuracy")},
         )
 

@@ -48,6 +48,10 @@ class Catalog:
         """The user's own wins over ours."""
         return self.own_prices.get((gpu_id, condition)) or self.prices.get((gpu_id, condition))
 
+    def renown(self, gpu_id: str) -> int:
+        """How many sources have measured it, over every kind of work."""
+        return sum(len(fit.sources_by_gpu.get(gpu_id, ())) for fit in self.speed_fits.values())
+
     @cached_property
     def short_names(self) -> Sequence[str]:
         return tuple(sorted(gpu.short_name for gpu in self.gpus.values()))

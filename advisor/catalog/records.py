@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 OWN = "user"  # the source, and the basis, of a figure that is the user's own
+VISION_KINDS = ("classification", "detection")  # of model
 
 
 class Source(NamedTuple):
@@ -193,6 +194,9 @@ class Offer(NamedTuple):
     def shape(self) -> tuple[str, str, int, str, str]:
         """What makes it the same offer, in whichever region and under whichever name."""
         return self.provider, self.gpu_id, self.gpu_count, self.tier, self.pricing
+
+
+LISTED_OFFER_COLUMNS = Offer._fields[:-1]  # as a source gives it, with no standing yet
 
 
 class Provider(NamedTuple):

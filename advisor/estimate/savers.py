@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from advisor.catalog.records import LanguageModel
+from advisor.catalog.records import VISION_KINDS, LanguageModel
 from advisor.estimate.workload import Workload
 from advisor.text import grouped
 
@@ -25,7 +25,7 @@ def same_result(workload: Workload) -> Iterator[Ladder]:
         return
     if workload.trains and model.kind == "decoder" and not workload.chunked_loss:
         yield [("with a chunked loss", {"chunked_loss": True})]
-    if workload.trains and not workload.checkpointing and model.kind not in ("classification", "detection"):
+    if workload.trains and not workload.checkpointing and model.kind not in VISION_KINDS:
         yield [("with checkpointing", {"checkpointing": True})]
     if workload.batch > 1:
         batches = dict.fromkeys((workload.batch // 2, workload.batch // 4, workload.batch // 16, 1))

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from advisor.catalog.load import Catalog
 from advisor.catalog.models import find_model
-from advisor.catalog.records import LanguageModel, Model, OtherModel, Quantisation
+from advisor.catalog.records import VISION_KINDS, LanguageModel, Model, OtherModel, Quantisation
 from advisor.errors import InputError, choose, quoted
 from advisor.needs.model import Needs
 from advisor.text import grouped
@@ -98,11 +98,11 @@ class Workload:
 def resolve_workload(catalog: Catalog, needs: Needs, model: Model | None = None) -> Workload:
     """Give `model` where it has been found already, as finding it can mean reading a file."""
     model = model or find_model(catalog, needs.model or _reference_model(catalog, needs))
-    if needs.task in ("lora", "qlora") and model.kind in ("classification", "detection"):
+    if needs.task in ("lora", "qlora") and model.kind in VISION_KINDS:
         raise InputError("task", f"Task {quoted(needs.task)} is not modelled for {model.name}. Accepted: train, infer.")
     precision = _precision(catalog, needs, model)
     trains = needs.task != "infer"
-    can_checkpoint = trains and model.kind not in ("classification", "detection")
+    can_checkpoint = trains and model.kind not in VISION_KINDS
     wants_checkpoint = model.parameters >= 1e9 if needs.checkpointing is None else needs.checkpointing
     runtime = _runtime(needs, model, precision, catalog.quantisations.get(precision))
     # Text and speech come one request at a time, unless a server gathers them.

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from advisor.catalog.gpu_names import GpuNames
 from advisor.catalog.records import Gpu
 from advisor.machine.records import DetectedGpu, Detection
-from advisor.text import figure
+from advisor.text import figure, uncapitalised
 
 
 def owned_gpu(detection: Detection, names: GpuNames, needed_gib: float | None = None) -> tuple[str, list[str]]:
@@ -50,4 +50,4 @@ def _remarks(gpu: DetectedGpu, needed_gib: float | None) -> Iterator[str]:
             )
         yield " ".join(parts)
     elif gpu.notes and gpu.kind == "dedicated":
-        yield f"About your {gpu.label}: {gpu.notes[0][0].lower()}{' '.join(gpu.notes)[1:]}"
+        yield f"About your {gpu.label}: {uncapitalised(' '.join(gpu.notes))}"

@@ -5,6 +5,8 @@ from advisor.needs.amounts import Amount
 _UNBOUNDED = 1e15
 _PERCENT = {"%": 1, "percent": 1}
 _WATTS = {"w": 1, "watt": 1, "watts": 1}
+GIB_UNITS = {"gb": 1, "gib": 1, "g": 1}
+HOURLY_UNITS = {"/h": 1, "/hour": 1}
 _WORK_UNITS = ("tokens", "images", "sequences", "seconds")
 _SPEED_UNITS = {f"{unit}/s": 1 for unit in (*_WORK_UNITS, "tok", "t")}
 # Of each of these groups, one may be given.
@@ -19,7 +21,7 @@ AMOUNTS = {
         Amount("context", "Context", 1, 2**24, "4096 or 32k", {"k": 1024, "tokens": 1}, whole=True),
         Amount("accumulation", "Accumulation", 1, 65_536, "8", whole=True),
         Amount("lora_rank", "LoRA rank", 1, 4096, "16", whole=True),
-        Amount("min_memory", "Memory", 0.1, 4096, "24 or 24 GB", {"gb": 1, "gib": 1, "g": 1}),
+        Amount("min_memory", "Memory", 0.1, 4096, "24 or 24 GB", GIB_UNITS),
         Amount("min_speed", "Speed", 0, _UNBOUNDED, "10", _SPEED_UNITS),
         Amount("hours_per_week", "Hours a week", 0.01, 168, "15", {"h": 1, "hours": 1, "hrs": 1}),
         Amount("utilization", "Utilization", 0.01, 100, "60%", _PERCENT),
@@ -57,7 +59,7 @@ BREAKEVEN_AMOUNTS = {
     for amount in (
         Amount("upfront", "Upfront price", 0, _UNBOUNDED, "2,200", is_money=True),
         Amount("overhead", "Overhead", 0, 999, "50%", _PERCENT),
-        Amount("rent_per_hour", "Rent per hour", 0, 1e6, "2.14", {"/h": 1, "/hour": 1}, is_money=True),
+        Amount("rent_per_hour", "Rent per hour", 0, 1e6, "2.14", HOURLY_UNITS, is_money=True),
         Amount("utilization", "Utilization", 0, 100, "15%", _PERCENT),
         Amount("months", "Months", 0, 240, "36", AMOUNTS["months"].units),
         Amount("watts", "Power draw", 0, 1e7, "450", _WATTS),

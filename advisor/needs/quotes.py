@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from advisor.errors import InputError, choose, quoted
 from advisor.needs.amounts import Amount, Stored
-from advisor.needs.fields import AMOUNTS, GPU_COUNT
+from advisor.needs.fields import AMOUNTS, GPU_COUNT, HOURLY_UNITS
 from advisor.needs.names import read_name, read_switch, read_words
 from advisor.text import grouped, listed, localised
 
@@ -19,7 +19,7 @@ _AMOUNTS = {
     for amount in (
         GPU_COUNT,
         Amount("price", "Price", 1, 1e15, "38,000", is_money=True),
-        Amount("per_hour", "Price for an hour", 0.001, 1e9, "2.30", {"/h": 1, "/hour": 1}, is_money=True),
+        Amount("per_hour", "Price for an hour", 0.001, 1e9, "2.30", HOURLY_UNITS, is_money=True),
         Amount("per_month", "Price for a month", 1, 1e15, "1,200", is_money=True),
         Amount("per_year", "Price for a year", 1, 1e15, "54,000", is_money=True),
         Amount("term_months", "Term in months", 1, 240, "12", AMOUNTS["months"].units, whole=True),

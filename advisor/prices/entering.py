@@ -4,13 +4,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from advisor import clock
-from advisor.advice.owned import find_owned
+from advisor.advice.owned import find_some
 from advisor.catalog.load import Catalog, provider_named
 from advisor.catalog.own import OwnCard, OwnMachine, OwnOffer, OwnPrice
 from advisor.catalog.records import Gpu
 from advisor.errors import InputError, choose, quoted
 from advisor.needs.amounts import Amount
-from advisor.needs.fields import CHOICES, GPU_COUNT
+from advisor.needs.fields import CHOICES, GIB_UNITS, GPU_COUNT, HOURLY_UNITS
 from advisor.store import database, own
 from advisor.store.current import stored_catalog
 from advisor.store.price_list.cells import Progress
@@ -33,12 +33,12 @@ VENDORS = ("NVIDIA", "AMD", "Intel")
 PRICINGS = {"on-demand": "on_demand", "spot": "spot", "1-year": "reserved_1y", "3-years": "reserved_3y"}
 _MACHINE_USD, _HOURLY_USD = (50, 5e6), (0.005, 2000)
 _SPECS = (
-    Amount("memory", "Memory", 1, 1024, "24 GB", {"gb": 1, "gib": 1, "g": 1}),
+    Amount("memory", "Memory", 1, 1024, "24 GB", GIB_UNITS),
     Amount("bandwidth", "Bandwidth", 10, 50_000, "936 GB/s", {"gb/s": 1, "tb/s": 1000}),
     Amount("tflops", "FP32 rate", 0.1, 999, "35.6", {"tflops": 1}),
     Amount("watts", "Board power", 10, 3000, "350 W", {"w": 1, "watts": 1}),
 )
-_PER_HOUR = Amount("price", "Price", 0.0001, 999_999_999, "1.10", {"/h": 1, "/hour": 1}, is_money=True)
+_PER_HOUR = Amount("price", "Price", 0.0001, 999_999_999, "1.10", HOURLY_UNITS, is_money=True)
 
 
 class Money(NamedTuple):
@@ -147,8 +147,7 @@ def _day(typed: Typed) -> str:
 
 
 def _gpus(catalog: Catalog, name: str, count: Typed) -> tuple[str, int, float]:
-    if (gpus := find_owned(catalog, name, "gpu")) is None:
-        raise InputError("gpu", f'GPU {quoted(name)} is not accepted: give one such as "RTX 4090".')
+    gpus = find_some(catalog, name, "gpu")
     number = int(GPU_COUNT.parse(count)) if count else gpus.count
     if 1 < gpus.count != number:
         raise InputError("count", f"GPU {quoted(name)} contradicts the count of {number}. Give the number once.")

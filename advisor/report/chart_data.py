@@ -45,8 +45,9 @@ def cost_over_time(advice: Advice) -> CostOverTime:
     """The picks and the break-even's pair. The time runs past the horizon to show a crossing that is near."""
     request, breakeven = advice.request, advice.breakeven
     picks = [option for _, option in panels(advice)]
-    pair = [breakeven.purchase, breakeven.rental] if breakeven else []
-    shown = list({option.id: option for option in (*picks[:1], *pair, *picks[1:])}.values())[:_MOST_LINES]
+    shown = list({option.id: option for option in (*picks[:1], *advice.breakeven_pair, *picks[1:])}.values())[
+        :_MOST_LINES
+    ]
     end, crossing = request.usage.months, None
     if breakeven and breakeven.months is not None and breakeven.months <= 2 * end:
         crossing = breakeven.months, cost_by(breakeven.rental, request, breakeven.months)
@@ -58,8 +59,8 @@ def cost_over_time(advice: Advice) -> CostOverTime:
 
 def leading(advice: Advice) -> list[Option]:
     """The picks, and both sides of the break-even."""
-    pair = [advice.breakeven.purchase, advice.breakeven.rental] if advice.breakeven else []
-    return list({option.id: option for option in (*(option for _, option in panels(advice)), *pair)}.values())
+    picks = (option for _, option in panels(advice))
+    return list({option.id: option for option in (*picks, *advice.breakeven_pair)}.values())
 
 
 def cost_stacks(advice: Advice) -> list[CostStack]:

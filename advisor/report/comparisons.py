@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from advisor.advice.options.quoted import QUOTE_MARK
+from advisor.advice.options.candidate import QUOTE_MARK
 from advisor.advice.phrases import doing
 from advisor.advice.records import KIND_NAMES, Advice, BreakEven
 from advisor.advice.study.cards import Card, compared_cards, serving_cards
@@ -46,7 +46,7 @@ def _quotes(advice: Advice) -> list[Block]:
         for option in mine
     ]
     header = ("", "", request.setting.workload.speed_unit, "Total", "Cost for work")
-    left_out = [f"{e.label}: {e.reason}" for e in advice.excluded if e.label.endswith(QUOTE_MARK)]
+    left_out = [f"{e.label}: {e.reason}" for e in advice.excluded if e.is_of_quote]
     left_out += [f"{o.label} is no pick. {o.why_held}" for o in mine if o.holds and o.id in listed_ids]
     blocks: list[Block] = [Table(rows, header, figures=[2, 3, 4])] if rows else []
     if pairs := quote_pairs(advice):

@@ -167,9 +167,6 @@ def _landmarks(values: dict[Gpu, float], catalog: Catalog) -> list[Gpu]:
     had = {gpu_id for gpu_id, _ in catalog.prices} | {offer.gpu_id for offer in catalog.offers}
     logs = {gpu: math.log(value) for gpu, value in values.items() if gpu.id in had}
     low, span = min(logs.values()), max(logs.values()) - min(logs.values())
-
-    def renown(gpu: Gpu) -> int:
-        return sum(len(fit.sources_by_gpu.get(gpu.id, ())) for fit in catalog.speed_fits.values())
-
-    bands = {min(int((logs[gpu] - low) / span * _OTHERS), _OTHERS - 1): gpu for gpu in sorted(logs, key=renown)}
+    best_known_last = sorted(logs, key=lambda gpu: catalog.renown(gpu.id))
+    bands = {min(int((logs[gpu] - low) / span * _OTHERS), _OTHERS - 1): gpu for gpu in best_known_last}
     return list(bands.values())

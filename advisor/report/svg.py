@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from html import escape
 
 INK, FAINT, DOT, BAND = "#18202e", "#c3cad6", "#2b83d6", "#e9edf3"
+GREY, ACCENT, ALARM = "#5b6678", "#1d54cf", "#c0261d"
 
 
 def picture(width: int, height: int, parts: Iterable[str]) -> str:

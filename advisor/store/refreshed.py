@@ -5,11 +5,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from advisor.catalog.load import read_rows
-from advisor.catalog.records import Offer, PriceObservation
+from advisor.catalog.records import LISTED_OFFER_COLUMNS, Offer, PriceObservation
 from advisor.estimate.newer import Rows
 from advisor.store.database import writing
-
-_OFFER_COLUMNS = Offer._fields[:-1]
 
 
 class Fetched(NamedTuple):
@@ -28,7 +26,7 @@ def fetched(db: sqlite3.Connection) -> dict[str, Fetched]:
 
 def rows(db: sqlite3.Connection) -> Rows:
     prices = read_rows(db, "feed_prices", PriceObservation, PriceObservation._fields)
-    return Rows(prices, read_rows(db, "feed_offers", Offer, _OFFER_COLUMNS))
+    return Rows(prices, read_rows(db, "feed_offers", Offer, LISTED_OFFER_COLUMNS))
 
 
 def keep(answers: Sequence[Fetched], new: Rows) -> None:
@@ -36,7 +34,7 @@ def keep(answers: Sequence[Fetched], new: Rows) -> None:
         kept = rows(db).joined(new)
         _replace(db, "feeds", Fetched._fields, [*(fetched(db) | {row.id: row for row in answers}).values()])
         _replace(db, "feed_prices", PriceObservation._fields, kept.prices)
-        _replace(db, "feed_offers", _OFFER_COLUMNS, [offer[:-1] for offer in kept.offers])
+        _replace(db, "feed_offers", LISTED_OFFER_COLUMNS, [offer[:-1] for offer in kept.offers])
 
 
 def forget() -> int:

@@ -9,7 +9,7 @@ import pandas as pd
 from sqlite_utils import Database
 
 from advisor.catalog.load import read_catalog, read_rows
-from advisor.catalog.records import MemoryRun, Offer, PriceObservation, SpeedRun
+from advisor.catalog.records import LISTED_OFFER_COLUMNS, MemoryRun, Offer, PriceObservation, SpeedRun
 from advisor.estimate.offers import current_offers
 from advisor.estimate.price import MAX_AGE_DAYS, current_prices
 from db.backtest.figures import Backtest, backtest
@@ -76,7 +76,7 @@ def _derive(db: Database, folder: Path) -> Report:
     catalog = read_catalog(db.conn)
     observations = read_rows(db.conn, "card_prices", PriceObservation, PriceObservation._fields)
     prices = current_prices(observations, catalog.gpus, catalog.sources)
-    listed = read_rows(db.conn, "cloud_offers", Offer, Offer._fields[:-1])
+    listed = read_rows(db.conn, "cloud_offers", Offer, LISTED_OFFER_COLUMNS)
     offers = current_offers(listed, catalog.gpus, catalog.providers)
     published = read_rows(db.conn, "speed_runs", SpeedRun, SpeedRun._fields)
     fitted = families([read_run(catalog, number, row) for number, row in enumerate(published, 1)])

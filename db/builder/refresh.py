@@ -9,7 +9,7 @@ import msgspec
 
 from advisor import clock
 from advisor.catalog.load import load_catalog
-from advisor.catalog.records import Offer, PriceObservation
+from advisor.catalog.records import LISTED_OFFER_COLUMNS, Offer, PriceObservation
 from advisor.estimate.newer import Rows, offer_key, price_key, redated
 from advisor.prices.refreshing import feeds_asked
 from advisor.store.feeds.gather import Outcome, gather, good_rows
@@ -31,7 +31,7 @@ def take_in_feeds(folder: Path) -> list[Outcome]:
     offers = [o for o in new.offers if o.observed_on > listed.get(offer_key(o), "")]
     added = added.joined(Rows(prices, offers))
     _write(folder / "added" / _PRICES, PriceObservation._fields, added.prices)
-    _write(folder / "added" / _OFFERS, Offer._fields[:-1], (offer[:-1] for offer in added.offers))
+    _write(folder / "added" / _OFFERS, LISTED_OFFER_COLUMNS, (offer[:-1] for offer in added.offers))
     sources, later = _read(folder / "sources.csv"), redated(catalog.sources, added)
     for row in sources:
         if source := later.get(row["id"]):

@@ -9,6 +9,8 @@ from advisor.estimate.value import Estimate
 from advisor.needs.quotes import Quote
 from advisor.text import plural
 
+QUOTE_MARK = "(your quote)"
+
 
 class Caution(NamedTuple):
     """A warning. With an `allowance`, it also keeps the option from being a pick until that is given."""
@@ -121,6 +123,11 @@ class Candidate(NamedTuple):
         return self.hardware is not None and self.hardware.used
 
     @property
+    def condition(self) -> str:
+        """As the catalog's prices name it."""
+        return "used" if self.second_hand else "new"
+
+    @property
     def term_months(self) -> int:
         """0 unless it is a commitment."""
         return self.lease.term_months if self.lease else 0
@@ -147,6 +154,10 @@ class Exclusion(NamedTuple):
     kind: str
     reason: str
     label: str
+
+    @property
+    def is_of_quote(self) -> bool:
+        return self.label.endswith(QUOTE_MARK)
 
 
 def holds(cautions: Iterable[Caution], allow: Collection[str]) -> list[Caution]:

@@ -11,7 +11,7 @@ from advisor.advice.request import Setting
 from advisor.catalog.load import Catalog
 from advisor.catalog.records import Gpu, HostPart
 from advisor.estimate.value import source_ids
-from advisor.text import grouped, number, plural
+from advisor.text import grouped, number, plural, uncapitalised
 
 DESKTOP_CARDS, _WORKSTATION_CARDS, _SERVER_CARDS = 2, 4, 8
 _BAY_SLOTS = 2  # the width of a server's bay, and of a card whose own is unknown
@@ -103,7 +103,7 @@ def _price(catalog: Catalog, setting: Setting, gpu: Gpu, machines: list[tuple[in
         hosts, new_hosts = hosts + units, new_hosts + units * new
         if total > 1:
             whose = f"A new computer for {plural(cards, 'card')}" if new else "Your computer"
-            about_psu = [Caution(f"{whose} {c.text[0].lower()}{c.text[1:]}") for c in about_psu]
+            about_psu = [Caution(f"{whose} {uncapitalised(c.text)}") for c in about_psu]
         if new and total == 1 and setting.has_host and not setting.datacenter and cards > DESKTOP_CARDS:
             cautions.append(Caution(f"{cards} cards need a workstation, so one is in the price."))
         cautions += [*_cautions(setting, gpu, cards, new), *about_psu]

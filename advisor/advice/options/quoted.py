@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 
 from advisor.advice.options.asking import as_paid, too_cheap_for_all, too_good
-from advisor.advice.options.candidate import Candidate, Exclusion, Fit, several, times
+from advisor.advice.options.candidate import QUOTE_MARK, Candidate, Exclusion, Fit, several, times
 from advisor.advice.options.cards import NO_SECOND_HAND, carded
 from advisor.advice.options.computers import computers
 from advisor.advice.options.fitness import Judge
@@ -16,8 +16,6 @@ from advisor.advice.usage import HOURS_PER_MONTH
 from advisor.catalog.load import Catalog
 from advisor.estimate.value import Estimate, exact
 from advisor.needs.quotes import Quote
-
-QUOTE_MARK = "(your quote)"
 
 
 def quoted(catalog: Catalog, setting: Setting, judge: Judge) -> Iterator[Candidate | Exclusion]:

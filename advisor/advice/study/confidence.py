@@ -88,8 +88,7 @@ def _price_name(candidate: Candidate) -> str:
     """One card's price is one draw, however many are bought."""
     if candidate.offer:
         return f"rent:{candidate.gpu.id}:{candidate.offer.provider}:{candidate.offer.pricing}"
-    condition = "used" if candidate.second_hand else "new"
-    return f"price:{candidate.system.id if candidate.system else candidate.gpu.id}:{condition}"
+    return f"price:{candidate.system.id if candidate.system else candidate.gpu.id}:{candidate.condition}"
 
 
 def _speed_name(candidate: Candidate) -> str:

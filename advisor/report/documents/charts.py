@@ -8,10 +8,9 @@ from advisor.report import axes, chart_data, wording
 from advisor.report.documents.plot import KEY_HEIGHT, MUTED, WIDTH, Plot, Point, fitted, ring, width_of
 from advisor.report.selftest import Comparison, Trace
 from advisor.report.sheet import Picture
-from advisor.report.svg import FAINT, INK, picture, text
+from advisor.report.svg import ALARM, FAINT, GREY, INK, picture, text
 from advisor.text import compact, figure, plural
 
-_LIMIT = "#c0261d"
 _MOST_POINTS = 600
 # The corners of each kind's mark, and its turn.
 _SHAPES = {"keep": (4, 0), "buy_new": (4, 0.5), "buy_used": (16, 0), "rent": (3, 0), "mix": (3, 0.5)}
@@ -53,7 +52,7 @@ def value_chart(advice: Advice) -> Picture:
     speeds = [(math.log10(speed), compact(speed)) for speed in axes.log_ticks(*across)]
     costs = [(math.log10(cost), money(cost, short=True)) for cost in axes.log_ticks(*up)]
     plot = Plot(220, across, up, speeds, costs, advice.request.setting.workload.speed_unit)
-    plot.line(zip(*chart_data.positions(chart_data.frontier(advice)), strict=True), "#5b6678", 1.2)
+    plot.line(zip(*chart_data.positions(chart_data.frontier(advice)), strict=True), GREY, 1.2)
     plot.parts += [_mark(option.kind, *plot.at(x, y)) for option, x, y in zip(options, xs, ys, strict=True)]
     picks = wording.panels(advice)
     xs, ys = chart_data.positions([option for _, option in picks])
@@ -86,7 +85,7 @@ def trace_chart(name: str, trace: Trace, end_s: float) -> Picture:
     values = [(value, compact(value)) for value in axes.even_ticks(trace.top * 0.999, axes.ROUND_STEPS)]
     plot = Plot(105, (0, end_s), (low, trace.top), axes.time_ticks(end_s), values)
     if trace.limit:
-        plot.line([(0, trace.limit), (end_s, trace.limit)], _LIMIT, 1, "5 4")
+        plot.line([(0, trace.limit), (end_s, trace.limit)], ALARM, 1, "5 4")
     plot.series([(label, _thinned(line)) for label, line in trace.lines.items()], keyed=len(trace.lines) > 1)
     return Picture(plot.svg(), f"{name}. {trace.caption}.")
 

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator, Sequence
 
 from advisor.advice.options.candidate import Exclusion
-from advisor.advice.options.quoted import QUOTE_MARK
 from advisor.advice.records import KIND_NAMES, Advice, Option
 from advisor.report import wording
 from advisor.report.documents.model import cash, quantity
@@ -50,7 +49,7 @@ def _examples(advice: Advice, group: Sequence[Exclusion]) -> str:
 
     def renown(exclusion: Exclusion) -> tuple[bool, int]:
         gpu_id = gpus[exclusion.gpu].id
-        return gpu_id in sold, sum(len(fit.sources_by_gpu.get(gpu_id, ())) for fit in catalog.speed_fits.values())
+        return gpu_id in sold, catalog.renown(gpu_id)
 
     several_kinds = len({exclusion.kind for exclusion in group}) > 1
     named = sorted(first.values(), key=renown, reverse=True)[:_NAMED]
@@ -62,7 +61,7 @@ def exclusion_blocks(advice: Advice, *, with_nearest: bool) -> Iterator[Block]:
     if not advice.excluded:
         yield "No option was ruled out."
         return
-    if own := [e for e in advice.excluded if e.kind == "keep" or e.label.endswith(QUOTE_MARK)]:
+    if own := [e for e in advice.excluded if e.kind == "keep" or e.is_of_quote]:
         yield Table([(f"{KIND_NAMES[e.kind]}: {e.label}", e.reason) for e in own], ("Your own", "Why not"))
     if with_nearest:
         yield from over_budget_table(advice)

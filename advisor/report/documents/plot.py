@@ -4,10 +4,10 @@ from collections.abc import Iterable, Sequence
 from unicodedata import east_asian_width
 
 from advisor.report.axes import SERIES, Ticks
-from advisor.report.svg import BAND, FAINT, INK, picture, text
+from advisor.report.svg import BAND, FAINT, GREY, INK, picture, text
 
 WIDTH = 700
-MUTED = 'fill="#5b6678"'
+MUTED = f'fill="{GREY}"'
 DASHES = ("", "8 5", "2 4", "9 4 2 4")
 KEY_HEIGHT = 16
 _LETTER = 6.6  # the width of one, in a wide font

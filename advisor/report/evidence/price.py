@@ -39,7 +39,7 @@ def observed(catalog: Catalog, evidence: Evidence, gpu: Gpu) -> list[PriceObserv
 
 
 def price_sheet(catalog: Catalog, evidence: Evidence, advice: Advice, option: Option) -> Sheet:
-    gpu, condition = option.candidate.gpu, "used" if option.candidate.second_hand else "new"
+    gpu, condition = option.candidate.gpu, option.candidate.condition
     price, today = catalog.prices[gpu.id, condition], day_of(catalog.prices_on)
     seen = [row for row in observed(catalog, evidence, gpu) if row.condition == condition]
     used = [row for row in seen if (today - day_of(row.observed_on)).days <= MAX_AGE_DAYS[condition]]

@@ -7,10 +7,11 @@ from typing import Any
 
 from advisor.report.documents.model import Address, Figure
 from advisor.report.sheet import Table
+from advisor.report.svg import ACCENT, BAND, GREY
 
 TITLE, HEADING, STRONG = {"bold": True, "font_size": 16}, {"bold": True, "font_size": 12}, {"bold": True}
-MUTED = {"font_color": "#5b6678"}
-HEADER = {"bold": True, "bottom": 1, "bg_color": "#e9edf3", "valign": "bottom"}
+MUTED = {"font_color": GREY}
+HEADER = {"bold": True, "bottom": 1, "bg_color": BAND, "valign": "bottom"}
 _NUMBER = re.compile(r"(−?)([$€£₹¥]|[A-Z]{3} |)(\d[\d,]*(?:\.(\d+))?)(%| ×| months| jobs?|)")
 _LONGEST_CELL = 32_767
 _LINE_PT, _TALLEST_PT = 15, 409
@@ -84,6 +85,6 @@ class Cells:
             style = self.book.look(num_format=number_format(cell), **look)
             self.sheet.write_number(self.row, column, cell.value if isinstance(cell, Figure) else shown, style)
         elif isinstance(cell, Address):
-            self.sheet.write_url(self.row, column, cell, self.book.look(text_wrap=True, font_color="#1d54cf"))
+            self.sheet.write_url(self.row, column, cell, self.book.look(text_wrap=True, font_color=ACCENT))
         elif cell:
             self.text(column, cell, align="right" if is_figure else "left", **look)

@@ -14,10 +14,11 @@ from advisor.report.documents.options import costed
 from advisor.report.formats.cells import MUTED, STRONG, TITLE, Book, Cells, number_format
 from advisor.report.formats.formula import Formula, value_of, written
 from advisor.report.formats.live_costs import OWN_LABELS, Input, LiveCosts, live_costs
+from advisor.report.svg import ACCENT, FAINT
 from advisor.text import fine_money
 
 NAME = "Costs"
-_EDITABLE = {"bg_color": "#fff7d6", "font_color": "#1d54cf", "border": 1, "border_color": "#c3cad6"}
+_EDITABLE = {"bg_color": "#fff7d6", "font_color": ACCENT, "border": 1, "border_color": FAINT}
 _DASHES = ("solid", "dash", "round_dot", "dash_dot", "long_dash", "square_dot")
 
 

@@ -14,10 +14,9 @@ from PySide6.QtSvg import QSvgRenderer
 
 from advisor.report.documents.model import Address
 from advisor.report.sheet import Table
-from advisor.report.svg import FAINT, INK
+from advisor.report.svg import FAINT, GREY, INK
 
 DOTS_PER_POINT = 10  # a font's size is a whole number of dots
-MUTED = "#5b6678"
 _FAMILIES = ["DejaVu Sans", "Segoe UI", "Helvetica Neue"]
 _LEADING = 1.36
 _LINE = 8
@@ -130,15 +129,15 @@ class Flow:
         widths = self._widths(table, style)
         header = Flow(self.width, self.scale) if table.header else None
         for flow in (self, header) if header else ():
-            flow._row(table.header, table, widths, style._replace(bold=True, colour=MUTED))
-            flow.rule(MUTED)
+            flow._row(table.header, table, widths, style._replace(bold=True, colour=GREY))
+            flow.rule(GREY)
         for index, row in enumerate(table.rows):
             if 1 < index < len(table.rows) - 1:
                 self.may_break(header)
             self._row(row, table, widths, style._replace(bold=index in table.strong))
             if addresses and addresses[index]:
                 self.gap(-2)
-                self.text(addresses[index], Style(6.5, colour=MUTED))
+                self.text(addresses[index], Style(6.5, colour=GREY))
                 self.gap(2)
             self.rule()
 
@@ -146,7 +145,7 @@ class Flow:
         x, top = 0.0, self.y + self.dots(2)
         for index, (cell, width) in enumerate(zip(cells, widths, strict=True)):
             naming = not table.header and index == 0
-            own = style._replace(right=index in table.figures, colour=MUTED if naming else style.colour)
+            own = style._replace(right=index in table.figures, colour=GREY if naming else style.colour)
             self.y = max(self.y, self.put(cell, own, x, top, width))
             x += width + self.dots(9)
         self.gap(2)

@@ -12,13 +12,13 @@ from PySide6.QtWidgets import QApplication
 from advisor.errors import CannotWrite
 from advisor.report.documents.model import Document, Panel
 from advisor.report.formats.colours import STATUS_COLOURS
-from advisor.report.formats.flow import DOTS_PER_POINT, MUTED, Flow, Style
+from advisor.report.formats.flow import DOTS_PER_POINT, Flow, Style
 from advisor.report.sheet import Block, Bullets, Heading, Picture, Table
-from advisor.report.svg import FAINT
+from advisor.report.svg import ACCENT, FAINT, GREY
 
 _SIDE, _TOP, _FOOT = (points * DOTS_PER_POINT for points in (44, 40, 50))
 _SCALES = (1.05, 1.0, 0.95, 0.9, 0.85, 0.8)
-_BODY, _CELL, _SMALL = Style(), Style(7.8), Style(7.5, colour=MUTED)
+_BODY, _CELL, _SMALL = Style(), Style(7.8), Style(7.5, colour=GREY)
 
 
 class Pdf(NamedTuple):
@@ -107,24 +107,24 @@ def _front(document: Document, flow: Flow) -> Flow:
 def _panels(flow: Flow, panels: Sequence[Panel]) -> None:
     gap, inset, top = flow.dots(7), flow.dots(7), flow.y
     width = (flow.width + gap) / len(panels) - gap
-    inner, accent = width - 2 * inset, STATUS_COLOURS["info"][0]
+    inner = width - 2 * inset
     cell = _CELL if len(panels) < 4 else Style(7)
     measure = QFontMetricsF(flow.font(cell)).horizontalAdvance
     names = max(measure(name) for panel in panels for name, _ in panel.facts) + flow.dots(5)
     lefts = [index * (width + gap) for index in range(len(panels))]
     heads = []
     for left, panel in zip(lefts, panels, strict=True):
-        y = flow.put(panel.roles, Style(7.2, bold=True, colour=accent), left + inset, top + inset, inner)
+        y = flow.put(panel.roles, Style(7.2, bold=True, colour=ACCENT), left + inset, top + inset, inner)
         y = flow.put(panel.title, Style(9.2, bold=True), left + inset, y, inner)
-        heads.append(flow.put(panel.why, cell._replace(colour=MUTED), left + inset, y, inner))
+        heads.append(flow.put(panel.why, cell._replace(colour=GREY), left + inset, y, inner))
     for left, panel in zip(lefts, panels, strict=True):
         y = max(heads) + flow.dots(3)
         for index, (name, value) in enumerate(panel.facts):
-            flow.put(name, cell._replace(colour=MUTED), left + inset, y, names)
+            flow.put(name, cell._replace(colour=GREY), left + inset, y, names)
             y = flow.put(value, cell._replace(bold=index == 0), left + inset + names, y, inner - names)
         flow.y = max(flow.y, y + inset)
     for index, left in enumerate(lefts):
-        flow.outline(left, top, width, FAINT if index else accent)
+        flow.outline(left, top, width, FAINT if index else ACCENT)
     flow.gap(6)
 
 
@@ -159,7 +159,7 @@ def _blocks(flow: Flow, blocks: Iterable[Block], *, after_heading: bool = False)
 def _footer(painter: QPainter, flow: Flow, height: float, title: str, page: str) -> None:
     font, box = flow.font(_SMALL), QRectF(0, height + _FOOT / 3, flow.width, _FOOT / 3)
     painter.setFont(font)
-    painter.setPen(QColor(MUTED))
+    painter.setPen(QColor(GREY))
     short = QFontMetricsF(font).elidedText(title, Qt.TextElideMode.ElideRight, 0.8 * flow.width)
     painter.drawText(box, Qt.AlignmentFlag.AlignLeft, short)
     painter.drawText(box, Qt.AlignmentFlag.AlignRight, page)
