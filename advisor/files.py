@@ -2,9 +2,10 @@
 
 import codecs
 import os
+import sys
 from contextlib import suppress
 from importlib import import_module
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from advisor.errors import CannotWrite, InputError, quoted
 
@@ -82,6 +83,8 @@ def save_file(path: Path, content: str | bytes) -> None:
         write_whole(path, content)
     except OSError as error:
         kept = " The file that was there is unchanged." * os.path.isfile(path)  # noqa: PTH113 (it never raises)
+        if kept and isinstance(error, PermissionError) and sys.platform == "win32":  # which locks an open file
+            kept += " If another program has it open, close it there."
         raise CannotWrite(f"{quoted(path)} could not be written: {error.strerror}.{kept}") from None
 
 
@@ -107,6 +110,12 @@ def write_whole(path: Path, content: str | bytes) -> None:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def sqlite_uri(path: PurePath) -> str:
+    """Of an absolute path. SQLite refuses a host in a URI, so a Windows share's server goes into the path."""
+    uri = path.as_uri()
+    return uri if uri.startswith("file:///") else uri.replace("file://", "file:////", 1)
 
 
 def resources_folder() -> Path:

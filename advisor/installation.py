@@ -1,14 +1,20 @@
-"""What this copy of the app is: its version, and the other people's software that comes with it."""
+"""What this copy of the app is: its version, whether it is the bundle, and whose software comes with it."""
 
 import json
+import os
 import re
 import sys
-from importlib import metadata
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from importlib import metadata  # slow to import, and every child process imports this module
 
 DISTRIBUTION = "gpu-advisor"
+CHILD_FLAG = "--child"  # makes the bundle run one of its own modules
 COMPONENTS_FILE = "components.json"  # the build writes it into the bundle
+_SEARCH_PATHS = ("PATH", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH")
+_BUNDLE_VARIABLES = ("_PYI_", "LD_LIBRARY_PATH_ORIG", "QT_PLUGIN_PATH", "QML2_IMPORT_PATH")
 _LICENCE_FILE = re.compile(r"licen[cs]e|copying|notice", re.IGNORECASE)
 _HOME_LABELS = ("homepage", "home", "repository", "source", "source code", "documentation")
 
@@ -31,7 +37,31 @@ def bundle_folder() -> Path:
     return Path(vars(sys)["_MEIPASS"])
 
 
+def command_line_program() -> Path:
+    """Only for a frozen app. On Windows and macOS the window is a second program, which may have no output."""
+    program = Path(sys.executable)
+    return program if sys.platform == "linux" else program.with_name(DISTRIBUTION + program.suffix)
+
+
+def outside_environment() -> dict[str, str]:
+    """The environment for another program, which must find its own libraries and not the bundle's."""
+    environment = dict(os.environ)
+    if not is_frozen():
+        return environment
+    for name in _SEARCH_PATHS:
+        entries = environment.get(name, "").split(os.pathsep)
+        theirs = [entry for entry in entries if not Path(entry).is_relative_to(bundle_folder())]
+        if not theirs:
+            del environment[name]
+        elif theirs != entries:
+            environment[name] = os.pathsep.join(theirs)
+    # With its bootloader's notes gone, a child that is the app itself sets itself up afresh.
+    return {name: value for name, value in environment.items() if not name.startswith(_BUNDLE_VARIABLES)}
+
+
 def version() -> str:
+    from importlib import metadata
+
     return metadata.version(DISTRIBUTION)
 
 
@@ -45,7 +75,9 @@ def components() -> list[Component]:
     return sorted(found, key=lambda component: component.name.casefold())
 
 
-def _required() -> list[metadata.Distribution]:
+def _required() -> "list[metadata.Distribution]":
+    from importlib import metadata
+
     found: dict[str, metadata.Distribution] = {}
     waiting = list(metadata.requires(DISTRIBUTION) or ())
     while waiting:
@@ -62,13 +94,14 @@ def _required() -> list[metadata.Distribution]:
     return list(found.values())
 
 
-def described(distribution: metadata.Distribution) -> Component:
-    licence = _licence_name(distribution.metadata)
-    text = licence_text(distribution) or f"Its package names the licence ({licence}), and holds no text of it."
+def described(distribution: "metadata.Distribution") -> Component:
+    text = licence_text(distribution)
+    licence = _licence_name(distribution.metadata) or _title(text)
+    text = text or f"Its package names the licence ({licence}), and holds no text of it."
     return Component(distribution.name, distribution.version, licence, _home_page(distribution.metadata), text)
 
 
-def licence_text(distribution: metadata.Distribution) -> str:
+def licence_text(distribution: "metadata.Distribution") -> str:
     """Every licence file in the package's metadata, its own before those of what it includes. Empty if it has none."""
     texts = {}
     for file in sorted(distribution.files or (), key=lambda file: (len(file.parts), file)):
@@ -78,15 +111,20 @@ def licence_text(distribution: metadata.Distribution) -> str:
     return "\n\n".join(text if len(texts) == 1 else f"[{name}]\n\n{text}" for name, text in texts.items())
 
 
-def _licence_name(fields: metadata.PackageMetadata) -> str:
+def _licence_name(fields: "metadata.PackageMetadata") -> str:
     stated = [*(fields.get_all("License-Expression") or ()), *(fields.get_all("License") or ())]
     # The older field may hold a name, a whole text or nothing.
     names = [name for name in stated if name and "\n" not in name and name != "UNKNOWN"][:1]
     classified = [line.split(" :: ")[-1] for line in fields.get_all("Classifier") or () if line.startswith("License")]
-    return " or ".join(names or classified) or "See its text"
+    return " or ".join(names or classified)
 
 
-def _home_page(fields: metadata.PackageMetadata) -> str:
+def _title(text: str) -> str:
+    first = text.strip().partition("\n")[0]
+    return first if len(first) < 50 and _LICENCE_FILE.search(first) else "See its text"
+
+
+def _home_page(fields: "metadata.PackageMetadata") -> str:
     pairs = (str(line).partition(",") for line in fields.get_all("Project-URL") or ())
     links = {label.strip().lower(): address.strip() for label, _, address in pairs}
     named = [links[label] for label in _HOME_LABELS if label in links]

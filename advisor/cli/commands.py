@@ -37,8 +37,23 @@ class _Commands(click.Group):
         return super().get_command(ctx, cmd_name)
 
 
+def _show_version(context: click.Context, _option: click.Parameter, asked: bool) -> None:
+    if asked:
+        from advisor.installation import version
+
+        click.echo(f"gpu-advisor, version {version()}, with the catalog of {bundled_catalog().prices_on}")
+        context.exit()
+
+
 @click.group(cls=_Commands, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
-@click.version_option(package_name="gpu-advisor")
+@click.option(
+    "--version",
+    is_flag=True,
+    is_eager=True,
+    expose_value=False,
+    callback=_show_version,
+    help="Show the version and the catalog's date, and exit.",
+)
 @click.pass_context
 def cli(context: click.Context) -> None:
     """Keep your GPU, buy one, or rent? With no command, opens the window."""

@@ -127,6 +127,8 @@ def _cancelled_by_signal() -> Iterator[Event]:
     numbers = [signal.SIGINT, signal.SIGTERM]
     if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # nohup means go on
         numbers.append(signal.SIGHUP)
+    if sys.platform == "win32":
+        numbers.append(signal.SIGBREAK)
     before = {number: signal.signal(number, lambda *_: cancel.set()) for number in numbers}
     try:
         yield cancel

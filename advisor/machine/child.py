@@ -2,6 +2,7 @@
 
 import json
 import os
+import runpy
 import signal
 import subprocess
 import sys
@@ -9,21 +10,37 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from pathlib import Path
 from queue import Empty, SimpleQueue
 from threading import Thread
 from typing import IO, Any, Self
 
 import psutil
 
+from advisor.installation import CHILD_FLAG, command_line_program, is_frozen, outside_environment
+
 Message = dict[str, Any]
+OWN_CHILDREN = ("engines.builtin", "engines.cpu", "probes.adapters", "probes.nvml", "probes.sensors")
 _REAP_S = 5  # a process stuck inside a driver may never die
 _CHATTER = "XDG_RUNTIME_DIR"  # Mesa complains of it wherever there is no desktop
 
 
 def own_command(module: str, *arguments: object) -> list[str]:
+    if is_frozen():  # there is no Python, so the app starts itself
+        return [str(command_line_program()), CHILD_FLAG, module, *map(str, arguments)]
     # -P keeps the working folder off the child's import path.
     return [sys.executable, "-P", "-m", f"advisor.machine.{module}", *map(str, arguments)]
+
+
+def run_own(arguments: Sequence[str]) -> None:
+    """The bundle's stand-in for `python -m`. The arguments are those after CHILD_FLAG."""
+    if not arguments or arguments[0] not in OWN_CHILDREN:
+        print(f"Error: {CHILD_FLAG} is for the app's own use. Try --help.", file=sys.stderr)
+        sys.exit(2)
+    sys.argv[1:] = arguments[1:]
+    try:
+        runpy.run_module(f"advisor.machine.{arguments[0]}", run_name="__main__", alter_sys=True)
+    except Exception as error:  # the bootloader would add a line of its own, and the parent quotes the last
+        sys.exit(f"{type(error).__name__}: {error}")
 
 
 def report(event: str, **fields: object) -> None:
@@ -40,7 +57,7 @@ class Child:
         self._complaints: deque[str | None] = deque(maxlen=200)
         self._process = subprocess.Popen(
             command,
-            env={**os.environ, **(env or {})},
+            env={**outside_environment(), **(env or {})},
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
@@ -98,12 +115,17 @@ class Child:
         with suppress(subprocess.TimeoutExpired):
             self._process.wait(_REAP_S)
         self._listener.join(1)
-        status = self._process.returncode
-        how = (status and status < 0 and signal.strsignal(-status)) or f"exit status {status}"
+        how = ending(self._process.returncode)
         said = [line for line in tuple(self._complaints) if line and _CHATTER not in line]
         # Python ends on its error. Rust begins with it, and then lists its stack.
         panic = next((" ".join(said[i + 1 : i + 4]) for i, line in enumerate(said) if "panicked at" in line), None)
         return without_home(f"{how}: {(panic or said[-1])[:300]}" if said else how)
+
+
+def ending(status: int | None) -> str:
+    if status and status > 255:  # Windows has no signals, and its crashes are known by their hexadecimal codes
+        return f"exit status 0x{status:08X}"
+    return (status and status < 0 and signal.strsignal(-status)) or f"exit status {status}"
 
 
 def _as_message(line: str) -> Message | None:
@@ -114,7 +136,7 @@ def _as_message(line: str) -> Message | None:
 
 def without_home(text: str) -> str:
     """Messages end up in files that are passed on, and the home folder holds the user's name."""
-    home = str(Path.home())
+    home = os.path.expanduser("~")  # noqa: PTH111 (Path's own raises for a user who has none)
     return text.replace(home + os.sep, "~" + os.sep) if len(home) > 1 else text
 
 

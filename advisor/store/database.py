@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from advisor.errors import CannotStore
+from advisor.files import sqlite_uri
 from advisor.store import schema
 from advisor.store.current import forget_catalog
 from advisor.store.home import database_path
@@ -51,7 +52,7 @@ def writing() -> Iterator[sqlite3.Connection]:
 
 def _connect(path: Path, mode: str) -> sqlite3.Connection:
     # Even a reader opens it to write, as it may have to undo what a killed writer left.
-    address = ":memory:" if mode == "memory" else f"{path.resolve().as_uri()}?mode={mode}"
+    address = ":memory:" if mode == "memory" else f"{sqlite_uri(path.resolve())}?mode={mode}"
     return sqlite3.connect(address, uri=True, timeout=WAIT_S, isolation_level=None)
 
 

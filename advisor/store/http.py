@@ -1,12 +1,15 @@
 """Fetches one file, over HTTPS, within a time and a size. It runs only when the user asks."""
 
+import ssl
 import time
 from collections.abc import Mapping
 from http.client import HTTPException, HTTPMessage
 from typing import IO
 from urllib.error import HTTPError
 from urllib.parse import urlsplit
-from urllib.request import HTTPRedirectHandler, Request, build_opener
+from urllib.request import HTTPRedirectHandler, HTTPSHandler, Request, build_opener
+
+import truststore
 
 from advisor.errors import quoted
 
@@ -43,7 +46,9 @@ def fetch(address: str, most_bytes: int, timeout_s: float, headers: Mapping[str,
     try:
         _check_address(address)
         request = Request(address, headers={"User-Agent": "gpu-advisor", **headers})
-        with build_opener(_Redirects).open(request, timeout=timeout_s) as answer:
+        # The system's own certificates: a bundled Python would look where the computer that built it had them.
+        secure = HTTPSHandler(context=truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT))
+        with build_opener(_Redirects, secure).open(request, timeout=timeout_s) as answer:
             while piece := answer.read1(2**16):
                 body += piece
                 if len(body) + (answer.length or 0) > most_bytes:

@@ -1,6 +1,7 @@
 """The CPU engine: the same network in NumPy, for a computer with no GPU."""
 
 import platform
+import subprocess
 import sys
 from contextlib import suppress
 from pathlib import Path
@@ -18,7 +19,14 @@ _COPY_BYTES = 256 * 2**20
 
 
 def processor_name() -> str:
-    with suppress(OSError):
+    with suppress(OSError, subprocess.SubprocessError):
+        if sys.platform == "win32":
+            import winreg
+
+            with winreg.OpenKey(winreg.HKEY_LOCAL_MACHINE, r"HARDWARE\DESCRIPTION\System\CentralProcessor\0") as key:
+                return str(winreg.QueryValueEx(key, "ProcessorNameString")[0]).strip()
+        if sys.platform == "darwin":
+            return subprocess.check_output(["/usr/sbin/sysctl", "-n", "machdep.cpu.brand_string"], text=True).strip()
         for line in Path("/proc/cpuinfo").read_text(encoding="utf-8").splitlines():
             if line.startswith("model name"):
                 return line.partition(":")[2].strip()

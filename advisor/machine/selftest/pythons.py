@@ -9,11 +9,15 @@ from contextlib import suppress
 from pathlib import Path
 
 from advisor.errors import InputError, quoted
+from advisor.installation import is_frozen
 from advisor.machine.child import Child
 
 WORKER = Path(__file__).parent.parent / "engines" / "torch_worker.py"
 _ANSWER_S = 15
 _MOST_TRIED = 24
+_MAC_FOLDERS = ("/opt/homebrew/bin", "/usr/local/bin")  # an app that Finder starts has neither on its PATH
+# Without one of these, a Mac's /usr/bin/python3 opens a dialog that offers to install them.
+_MAC_TOOLS = ("/Library/Developer/CommandLineTools", "/Applications/Xcode.app")
 
 
 def find_python() -> str | None:
@@ -44,13 +48,23 @@ def _inside(environment: Path) -> str | None:
 def _candidates() -> Iterator[str]:
     active = [os.environ.get(name) for name in ("VIRTUAL_ENV", "CONDA_PREFIX")]
     yield from filter(None, (_inside(Path(folder)) for folder in active if folder))
-    yield sys.executable
-    for folder in map(Path, os.get_exec_path()):
-        found = (shutil.which(str(folder / name)) for name in ("python3", "python") if folder.is_absolute())
-        yield from list(filter(None, found))[:1]
-    with suppress(OSError, UnicodeDecodeError):
+    if not is_frozen():
+        yield sys.executable
+    names = ("python.exe",) if sys.platform == "win32" else ("python3", "python")
+    for folder in _program_folders():
+        yield from list(filter(None, (shutil.which(str(folder / name)) for name in names)))[:1]
+    with suppress(OSError, UnicodeDecodeError, RuntimeError):  # the last, for a user with no home
         listed = (Path.home() / ".conda" / "environments.txt").read_text(encoding="utf-8").splitlines()
         yield from filter(None, (_inside(Path(folder)) for folder in listed if Path(folder).is_absolute()))
+
+
+def _program_folders() -> list[Path]:
+    folders = [folder for folder in map(Path, os.get_exec_path()) if folder.is_absolute()]
+    if sys.platform == "darwin":
+        folders += map(Path, _MAC_FOLDERS)
+        if not any(Path(tools).exists() for tools in _MAC_TOOLS):
+            return [folder for folder in folders if folder != Path("/usr/bin")]
+    return folders
 
 
 def _has_torch(python: str) -> bool | None:
