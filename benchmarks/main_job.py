@@ -46,7 +46,7 @@ def window() -> None:
     main.show()
     waiting = QEventLoop()
     main.advised.connect(waiting.quit)
-    main.steps[-1].click()  # the defaults: no budget, and so the most options
+    main.sidebar.advice.click()  # the defaults: no budget, and so the most options
     waiting.exec()
     QTimer.singleShot(_READING_MS, waiting.quit)
     waiting.exec()

@@ -6,11 +6,17 @@ from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Signal, Slot
 
+from advisor.gui.failures import failures, is_meant
+
 T = TypeVar("T")
 
 
+class Abandoned(Exception):
+    """Raised by work that nobody waits for any more."""
+
+
 class Background(QObject):
-    failed = Signal(Exception)
+    failed = Signal(Exception)  # one that was not meant for people also gets its dialog
     _finished = Signal(object, object)
 
     def __init__(self, parent: QObject) -> None:
@@ -22,6 +28,8 @@ class Background(QObject):
             outcome: tuple[Callable[[Any], object], Any]
             try:
                 outcome = then, work()
+            except Abandoned:
+                return
             except Exception as error:
                 outcome = self._fail, error
             try:
@@ -37,4 +45,39 @@ class Background(QObject):
         then(result)
 
     def _fail(self, error: Exception) -> None:
+        if not is_meant(error):
+            failures().report(error)
         self.failed.emit(error)
+
+
+class Newest(Background):
+    """For work that is asked for faster than it is done: one piece runs at a time, and only the last asked waits."""
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.busy = False
+        self._next: tuple[Callable[[], Any], Callable[[Any], object]] | None = None
+        self._wanted = False
+
+    def run(self, work: Callable[[], T], then: Callable[[T], object]) -> None:
+        self._next = work, then
+        if not self.busy:
+            self._start_next()
+
+    def forget(self) -> None:
+        """Nothing that has been asked for so far is delivered."""
+        self._next, self._wanted = None, False
+
+    def _start_next(self) -> None:
+        job, self._next = self._next, None
+        self.busy = self._wanted = job is not None
+        if job:
+            super().run(*job)
+
+    @Slot(object, object)
+    def _deliver(self, then: Callable[[Any], object], result: object) -> None:
+        try:
+            if self._wanted:
+                then(result)
+        finally:
+            self._start_next()

@@ -5,35 +5,38 @@ from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QFileDialog, QMessageBox, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QDialog, QFileDialog, QMessageBox, QWidget
 
-from advisor.errors import CannotStore, CannotWrite, InputError
-from advisor.gui.widgets import STRETCH, Item, button, column, label, row
+from advisor.gui.controls import Button
+from advisor.gui.failures import is_meant
+from advisor.gui.widgets import STRETCH, Item, column, label, row, text_box
 from advisor.report.formats.choose import format_of
 
 
-def tell(parent: QWidget, text: str) -> None:
-    _message(parent, text).open()
+def tell(parent: QWidget, text: str, *, warning: bool = True) -> None:
+    _message(parent, text, QMessageBox.Icon.Warning if warning else QMessageBox.Icon.Information).open()
 
 
-def ask_to_replace(parent: QWidget, question: str, replace: Callable[[], object]) -> None:
-    box = _message(parent, question)
-    box.addButton("Replace", QMessageBox.ButtonRole.DestructiveRole).clicked.connect(lambda: replace())
+def tell_of(parent: QWidget, error: Exception) -> None:
+    """For the failure of background work. One that was not meant for people has its own dialog."""
+    if is_meant(error):
+        tell(parent, str(error))
+
+
+def confirm(parent: QWidget, question: str, verb: str, act: Callable[[], object]) -> None:
+    """Before something is lost."""
+    box = _message(parent, question, QMessageBox.Icon.Warning)
+    box.addButton(verb, QMessageBox.ButtonRole.DestructiveRole).clicked.connect(lambda: act())
     box.setDefaultButton(box.addButton(QMessageBox.StandardButton.Cancel))
     box.open()
 
 
-def _message(parent: QWidget, text: str) -> QMessageBox:
-    box = QMessageBox(QMessageBox.Icon.Warning, "GPU Advisor", "", parent=parent)
+def _message(parent: QWidget, text: str, icon: QMessageBox.Icon) -> QMessageBox:
+    box = QMessageBox(icon, "GPU Advisor", "", parent=parent)
     box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setText(text)
     return box
-
-
-def in_words(error: Exception) -> str:
-    meant = isinstance(error, InputError | CannotWrite | CannotStore)
-    return str(error) if meant else f"That did not work. {type(error).__name__}: {error}"
 
 
 def choose_file(
@@ -46,7 +49,7 @@ def choose_file(
         if not new or format_of(path) == suffix:
             then(path)
         elif os.path.lexists(whole := f"{path}{suffix}"):  # to the dialog, "plan v1.2" has a suffix already
-            ask_to_replace(parent, f"{Path(whole).name} is there already. Replace it?", lambda: then(Path(whole)))
+            confirm(parent, f"{Path(whole).name} is there already. Replace it?", "Replace", lambda: then(Path(whole)))
         else:
             then(Path(whole))
 
@@ -63,10 +66,8 @@ class NotesDialog(QDialog):
     def __init__(self, parent: QWidget, title: str, action: str, above: list[Item], below: list[Item]) -> None:
         super().__init__(parent)
         self.setWindowTitle("GPU Advisor")
-        self.notes = QPlainTextEdit()
-        self.notes.setAccessibleName("Notes")
-        self.notes.setTabChangesFocus(True)
-        self.go, cancel = button(action, "primary"), button("Cancel")
+        self.notes = text_box("Notes")
+        self.go, cancel = Button(action, "primary"), Button("Cancel")
         self.go.setDefault(True)
         notes = column(
             label("Notes", "strong"), self.notes, label("An empty line starts a paragraph.", "small"), spacing=4

@@ -11,8 +11,9 @@ from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from advisor.gui.background import Background
-from advisor.gui.dialogs import choose_file, in_words, tell
-from advisor.gui.widgets import STRETCH, button, label, row
+from advisor.gui.controls import Button
+from advisor.gui.dialogs import choose_file, tell, tell_of
+from advisor.gui.widgets import STRETCH, label, row
 from advisor.report.formats.choose import ADVICE_FORMATS, check_report_target
 
 _WRITTEN_WITHIN_S = 10
@@ -26,7 +27,7 @@ def file_name(title: str) -> str:
 class Exporter(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.status, self.open = label(role="muted", wrap=False), button("Open it", "link")
+        self.status, self.open = label(role="muted", wrap=False), Button("Open it", "link")
         self.status.setMinimumWidth(1)  # a long name must not widen the window
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         self.setLayout(row(self.status, self.open, STRETCH))
@@ -86,7 +87,7 @@ class Exporter(QWidget):
 
     def _fail(self, error: Exception) -> None:
         self.say("")
-        tell(self.window(), in_words(error))
+        tell_of(self.window(), error)
 
     def _open(self) -> None:
         if not QDesktopServices.openUrl(QUrl.fromLocalFile(self._written)):

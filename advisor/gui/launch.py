@@ -5,6 +5,13 @@ import os
 import signal
 import sys
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+from advisor.gui.pace import share_the_interpreter, sparing_the_collector
+from advisor.store.error_log import watching_for_crashes
+
+if TYPE_CHECKING:
+    from advisor.gui.window import MainWindow
 
 QT_PACKAGES = (
     "libegl1 libgl1 libglib2.0-0 libdbus-1-3 libfontconfig1 fonts-dejavu-core libxkbcommon0 libxkbcommon-x11-0 "
@@ -37,12 +44,35 @@ def launch() -> int:
     app = QtWidgets.QApplication(["gpu-advisor"])
     QtCore.qInstallMessageHandler(None)
 
-    from advisor.gui.window import MainWindow
-
+    app.setApplicationName("gpu-advisor")
+    app.setApplicationDisplayName("GPU Advisor")
+    app.setDesktopFileName("gpu-advisor")
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Qt's loop would otherwise swallow Ctrl+C
-    window = MainWindow()
-    window.show()
-    return app.exec()
+
+    from advisor.gui.failures import failures
+
+    failures().install()
+    with watching_for_crashes():
+        try:
+            _window = open_window()
+        except Exception as error:
+            failures().give_up(error)
+            return 1
+        return app.exec()
+
+
+def open_window() -> "MainWindow":
+    with sparing_the_collector():
+        from PySide6.QtCore import QLocale
+
+        from advisor.gui.numerals import adopt_locale
+        from advisor.gui.window import MainWindow
+
+        adopt_locale(QLocale.system())
+        window = MainWindow()
+        window.show()
+    share_the_interpreter()
+    return window
 
 
 def _diagnose(plugins: Path, said: list[str]) -> tuple[str, str]:

@@ -7,9 +7,10 @@ from PySide6.QtGui import QImage, QPainter, QTextDocument
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QButtonGroup, QDialog, QTextBrowser, QWidget
 
+from advisor.gui.controls import Button
 from advisor.gui.rich_text import PICTURE, to_html
 from advisor.gui.theme import Theme
-from advisor.gui.widgets import STRETCH, button, column, label, row
+from advisor.gui.widgets import STRETCH, column, label, row
 from advisor.report.sheet import Picture, Sheet
 
 
@@ -19,7 +20,7 @@ class SheetsDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle("GPU Advisor")
         self._sheets, self._theme = sheets, theme
-        self.tabs = {sheet.title: button(sheet.title, checkable=True) for sheet in sheets}
+        self.tabs = {sheet.title: Button(sheet.title, checkable=True) for sheet in sheets}
         self._group = QButtonGroup(self)
         for index, tab in enumerate(self.tabs.values()):
             tab.setAutoDefault(False)
@@ -29,7 +30,7 @@ class SheetsDialog(QDialog):
         self.view.setOpenExternalLinks(True)
         self.view.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)  # a table's border overhangs
         self.view.document().setDocumentMargin(14)
-        self.heading, close = label(title, "heading"), button("Close")
+        self.heading, close = label(title, "heading"), Button("Close")
         close.setDefault(True)
         top = row(self.heading, *self.tabs.values())
         top.setStretch(0, 1)

@@ -1,53 +1,107 @@
 """What the tables share."""
 
 from collections.abc import Callable, Sequence
-from html import escape
+from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
-from PySide6.QtWidgets import QHeaderView, QTableView
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPoint, Qt
+from PySide6.QtGui import QContextMenuEvent, QGuiApplication, QKeyEvent, QKeySequence, QPainter, QPaintEvent
+from PySide6.QtWidgets import QHeaderView, QMenu, QTableView
 
-Index = QModelIndex | QPersistentModelIndex
-Role = Qt.ItemDataRole
+from advisor.gui.cells import Cells, Headings, Index, Role
+from advisor.gui.theme import colour, scaled
+from advisor.gui.tips import tooltip
+
 ROOT = QModelIndex()
-ROW_PX = 29
+_ROW_PX = 29
 
 
-def table_view(name: str, model: QAbstractTableModel, widths_px: Sequence[int]) -> QTableView:
+class Table(QTableView):
     """A column with a width of 0 takes what is left."""
-    view = QTableView()
-    view.setModel(model)
-    view.setAccessibleName(name)
-    view.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
-    view.setSelectionMode(QTableView.SelectionMode.SingleSelection)
-    view.setShowGrid(False)
-    view.setWordWrap(False)
-    view.setTabKeyNavigation(False)
-    view.verticalHeader().hide()
-    view.verticalHeader().setDefaultSectionSize(ROW_PX)
-    header = view.horizontalHeader()
-    header.setHighlightSections(False)
-    for index, width in enumerate(widths_px):
-        if width:
-            header.resizeSection(index, width)
+
+    def __init__(self, name: str, model: QAbstractTableModel, widths_px: Sequence[int], empty: str = "") -> None:
+        super().__init__()
+        self.empty = empty
+        self.setHorizontalHeader(Headings())
+        self.setItemDelegate(Cells(self))
+        self.setModel(model)
+        self.setAccessibleName(name)
+        self.setFrameShape(QTableView.Shape.NoFrame)
+        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+        self.setShowGrid(False)
+        self.setWordWrap(False)
+        self.setTabKeyNavigation(False)
+        self.verticalHeader().hide()
+        self.verticalHeader().setDefaultSectionSize(scaled(_ROW_PX))
+        header = self.horizontalHeader()
+        header.setSectionsClickable(True)
+        header.setFixedHeight(scaled(_ROW_PX))
+        for index, width in enumerate(widths_px):
+            if width:
+                header.resizeSection(index, scaled(width))
+            else:
+                header.setSectionResizeMode(index, QHeaderView.ResizeMode.Stretch)
+
+    def height_for(self, rows: int) -> int:
+        return scaled(_ROW_PX) * (rows + 1)
+
+    def copy(self) -> None:
+        """The chosen row, under its headings."""
+        if (at := self.currentIndex().row()) >= 0:
+            titles = self._titles()
+            cells = [self.model().index(at, column).data() or "" for column in titles]
+            QGuiApplication.clipboard().setText("\t".join(titles.values()) + "\n" + "\t".join(cells))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.matches(QKeySequence.StandardKey.Copy):
+            self.copy()
+        elif event.key() == Qt.Key.Key_F10 and event.modifiers() == Qt.KeyboardModifier.ShiftModifier:
+            self._offer(self.mapToGlobal(self.rect().center()))  # only Windows makes a menu of it
         else:
-            header.setSectionResizeMode(index, QHeaderView.ResizeMode.Stretch)
-    return view
+            super().keyPressEvent(event)
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        self._offer(event.globalPos())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if self.empty and not self.model().rowCount():
+            with QPainter(self.viewport()) as painter:
+                painter.setPen(colour("muted"))
+                flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+                painter.drawText(self.viewport().rect().adjusted(40, 0, -40, 0), flags, self.empty)
+
+    def _titles(self) -> dict[int, str]:
+        shown = (column for column in range(self.model().columnCount()) if not self.isColumnHidden(column))
+        return {column: self.model().headerData(column, Qt.Orientation.Horizontal) or "" for column in shown}
+
+    def _offer(self, place: QPoint) -> None:
+        """The keyboard cannot reach the headings."""
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu.addAction("&Copy the row", self.copy).setEnabled(self.currentIndex().isValid())
+        for column, title in self._titles().items() if self.isSortingEnabled() else ():
+            if title:
+                menu.addAction(f"Sort by {title}", partial(self._sort_by, column))
+        menu.popup(place)
+
+    def _sort_by(self, column: int) -> None:
+        """As a click on its heading would."""
+        header, orders = self.horizontalHeader(), list(Qt.SortOrder)
+        first = self.model().headerData(column, Qt.Orientation.Horizontal, Role.InitialSortOrderRole) or 0
+        again = header.sortIndicatorSection() == column
+        self.sortByColumn(column, orders[1 - header.sortIndicatorOrder().value if again else first])
 
 
 def alignment(is_figure: bool) -> Qt.AlignmentFlag:
     return (Qt.AlignmentFlag.AlignRight if is_figure else Qt.AlignmentFlag.AlignLeft) | Qt.AlignmentFlag.AlignVCenter
 
 
-def tooltip(text: str) -> str | None:
-    """Qt would take the user's words for markup."""
-    return f"<p>{escape(text)}</p>" if text else None
-
-
 class TextModel(QAbstractTableModel):
     """Words a row only when it is looked at, as there may be 100,000."""
 
-    def __init__(self, header: Sequence[str], figure_column: int) -> None:
+    def __init__(self, header: Sequence[str], figure_column: int | None = None) -> None:
         super().__init__()
         self._header, self._figure_column = header, figure_column
         self.items: Sequence[Any] = ()

@@ -1,9 +1,9 @@
-"""Small building blocks. Their `role` names a rule of the style sheet."""
+"""Labels, layouts, and the small things that are made of them."""
 
 from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
@@ -13,14 +13,37 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QLabel,
     QLayout,
+    QPlainTextEdit,
     QPushButton,
     QVBoxLayout,
     QWidget,
 )
 
+from advisor.gui.controls import Button, ComboBox, Panel
+from advisor.gui.theme import ROLES, font
+
 Box = TypeVar("Box", bound=QBoxLayout)
 STRETCH = None
+_GPUS_FROM = "gpus_from"
 Item = QWidget | QLayout | None
+# A label's size in pixels, whether it is bold, and its colour.
+_TEXTS = {
+    "brand": (16, True, "text"),
+    "title": (24, True, "text"),
+    "verdict": (19, True, "text"),
+    "heading": (15, True, "text"),
+    "amount": (22, True, "text"),
+    "strong": (13, True, "text"),
+    "muted": (13, False, "muted"),
+    "small": (12, False, "muted"),
+    "role": (12, True, "link"),
+    "warning": (12, False, "warning"),
+    "error": (12, False, "error"),
+    "pass": (13, True, "good"),
+    "warn": (13, True, "warning"),
+    "fail": (13, True, "error"),
+    "not_checked": (13, True, "muted"),
+}
 
 
 def label(text: str = "", role: str = "", *, wrap: bool = True) -> QLabel:
@@ -28,23 +51,27 @@ def label(text: str = "", role: str = "", *, wrap: bool = True) -> QLabel:
     widget = QLabel()
     widget.setTextFormat(Qt.TextFormat.PlainText)
     widget.setText(text)
-    widget.setObjectName(role)
     widget.setWordWrap(wrap)
+    if role:
+        set_role(widget, role)
     return widget
+
+
+def set_role(widget: QLabel, role: str) -> None:
+    size_px, bold, ink = _TEXTS[role]
+    widget.setFont(font(size_px, bold=bold))
+    widget.setForegroundRole(ROLES[ink])
+
+
+def text_box(name: str, text: str = "", *, read_only: bool = False) -> QPlainTextEdit:
+    box = QPlainTextEdit(text, readOnly=read_only, tabChangesFocus=True)
+    box.setAccessibleName(name)
+    return box
 
 
 def show_text(widget: QLabel | QPushButton, text: str) -> None:
     widget.setText(text)
     widget.setVisible(bool(text))
-
-
-def button(text: str, role: str = "", *, checkable: bool = False) -> QPushButton:
-    widget = QPushButton(text)
-    widget.setObjectName(role)
-    widget.setCheckable(checkable)
-    widget.setCursor(Qt.CursorShape.PointingHandCursor)
-    widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # a focus ring only for those who use the keyboard
-    return widget
 
 
 def _fill(layout: Box, items: Iterable[Item], spacing: int, margin: int) -> Box:
@@ -77,8 +104,7 @@ def columns(*items: QWidget | QLayout, spacing: int = 14) -> QHBoxLayout:
 
 
 def frame(layout: QLayout, role: str = "") -> QFrame:
-    widget = QFrame()
-    widget.setObjectName(role)
+    widget = Panel(role) if role else QFrame()
     widget.setLayout(layout)
     return widget
 
@@ -87,18 +113,9 @@ def card(*items: Item, spacing: int = 8) -> QFrame:
     return frame(column(*items, spacing=spacing, margin=16), "card")
 
 
-def restyle(widget: QWidget, name: str, value: bool | str) -> None:
-    """Sets a property that the style sheet looks at."""
-    if (widget.property(name) or False) != value:
-        widget.setProperty(name, value)
-        widget.style().unpolish(widget)
-        widget.style().polish(widget)
-
-
 def searchable(items: Iterable[str], placeholder: str = "") -> QComboBox:
     """A list that can also be typed into, and completes on any part of a name."""
-    box = QComboBox()
-    box.setEditable(True)
+    box = ComboBox(editable=True)
     box.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
     box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
     box.addItems(list(items))
@@ -111,13 +128,31 @@ def searchable(items: Iterable[str], placeholder: str = "") -> QComboBox:
     return box
 
 
+def gpu_list(names: Sequence[str], placeholder: str, *, first: Sequence[str] = ()) -> QComboBox:
+    """A searchable list of the catalog's GPUs, which `show_gpu_names` keeps up with the user's own."""
+    box = searchable([*first, *names], placeholder)
+    box.setProperty(_GPUS_FROM, len(first))
+    return box
+
+
+def show_gpu_names(window: QWidget, names: Sequence[str]) -> None:
+    for box in window.findChildren(QComboBox):
+        if (start := box.property(_GPUS_FROM)) is not None:
+            typed = box.currentText()
+            with QSignalBlocker(box):
+                box.model().removeRows(start, box.count() - start)
+                box.addItems(names)
+                box.setCurrentIndex(-1)
+                box.setEditText(typed)
+
+
 class Fold(QWidget):
     """Details that stay out of the way until asked for."""
 
     def __init__(self, title: str, body: QWidget) -> None:
         super().__init__()
         self._title, self._body = title, body
-        self.toggle = button("", "link", checkable=True)
+        self.toggle = Button("", "link", checkable=True)
         self.setLayout(column(row(self.toggle, STRETCH), body))
         self.toggle.toggled.connect(self._show)
         self._show(False)

@@ -1,4 +1,4 @@
-"""What the window remembers between starts: its last answers, and the recent plans."""
+"""What the window remembers between starts: its last answers, the recent plans, and how it looked."""
 
 import json
 import os
@@ -11,7 +11,7 @@ from advisor.files import check_format, data_folder, write_whole
 
 FORMAT = 1
 MOST_RECENT = 30
-_SHAPES = {"answers": dict, "recent": list}
+_SHAPES = {"answers": dict, "recent": list, "look": dict}
 
 
 def _path() -> Path:
@@ -40,7 +40,7 @@ def _read() -> dict[str, Any]:
 
 
 def _change(key: str, value: object) -> None:
-    """Read again first, as another window may have written the other key."""
+    """Read again first, as another window may have written another key."""
     path, held = _path(), _read()
     if held.get(key, _SHAPES[key]()) == value:
         return
@@ -57,6 +57,15 @@ def last_answers() -> dict[str, Any]:
 
 def keep_answers(answers: dict[str, Any]) -> None:
     _change("answers", answers)
+
+
+def last_look() -> dict[str, str]:
+    """Its theme and its geometry."""
+    return {key: value for key, value in _read().get("look", {}).items() if isinstance(value, str)}
+
+
+def keep_look(**look: str) -> None:
+    _change("look", last_look() | look)
 
 
 def recent_plans() -> list[Path]:

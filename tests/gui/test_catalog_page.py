@@ -27,7 +27,7 @@ def loading(qtbot, window):
 @pytest.fixture
 def page(window, loading):
     window.resize(1280, 800)
-    click(window.catalog_step)
+    click(window.sidebar.catalog)
     loading().wait()
     return window.catalog
 
@@ -52,7 +52,7 @@ def edit(page, name, key, text):
 
 def advise(qtbot, window):
     with qtbot.waitSignal(window.advised, timeout=WAIT_MS):
-        click(window.steps[-1])
+        click(window.sidebar.advice)
     return window.result.advice
 
 
@@ -83,12 +83,12 @@ def test_it_follows_the_wizards_work_and_country(window, page, loading):
     click(page.place)
     type_into(window.wizard.budget.fields["country"].editor, "Germany")
     with loading():
-        click(window.catalog_step)
+        click(window.sidebar.catalog)
     assert "Germany" in page.asked.text() and "19% tax" in page.cards.notes.text()
     click(page.place)
     type_into(window.wizard.budget.fields["country"].editor, "Atlantis")
     with loading():
-        click(window.catalog_step)
+        click(window.sidebar.catalog)
     assert "Atlantis" in page.error.text() and names(page)
 
 
@@ -120,17 +120,17 @@ def test_a_price_is_edited_in_place_and_cleared(qtbot, window, page, loading):
     with loading():
         edit(page, "RTX 3090", "used", "1,111")
     assert page.cards.model.index(names(page).index("RTX 3090"), KEYS.index("used")).data() == "✎ $1,111"
-    assert "your own" in window.dated.text()
+    assert "your own" in window.sidebar.dated.text()
     with loading():
         edit(page, "RTX 3090", "used", "")
-    assert not stored().entries and "your own" not in window.dated.text()
+    assert not stored().entries and "your own" not in window.sidebar.dated.text()
 
 
 def test_clearing_several_prices_asks_first(cli, window, page, loading, dialog):
     for day in ("2026-12-01", "2026-12-02"):
         cli("prices", "set", "3090", "$1100", "--condition=used", "--date", day)
     with loading():
-        click(window.catalog_step)
+        click(window.sidebar.catalog)
     type_into(page.cards.search, "3090")
     edit(page, "RTX 3090", "used", "")
     asked = dialog(QMessageBox)
@@ -145,7 +145,7 @@ def test_an_import_is_previewed_changes_the_advice_and_is_removed(qtbot, window,
         "Card,Price,State\nRTX 3060,200,used\n4090,600,used\n", encoding="utf-16"
     )
     with loading():
-        click(window.catalog_step)
+        click(window.sidebar.catalog)
     click(page.tabs["Your prices"])
     click(page.own.import_list)
     name = dialog(QFileDialog).findChild(QLineEdit, "fileNameEdit")
@@ -163,7 +163,7 @@ def test_an_import_is_previewed_changes_the_advice_and_is_removed(qtbot, window,
     assert "Imported 1 price" in page.said.text()
     assert "RTX 4090 (your price)" in advise(qtbot, window).verdict
     with loading():
-        click(window.catalog_step)
+        click(window.sidebar.catalog)
     click(page.own.view.viewport(), QPoint(40, 10))
     click(page.own.remove)
     with loading():
@@ -207,11 +207,11 @@ def test_the_refresh_button_shows_what_changed_and_what_failed(window, page, fee
         click(page.own.refresh)
     shown = dialog(SheetsDialog)
     assert all(words in shown.view.toPlainText() for words in ("United Compute (cloud offers) failed", "RTX 5080"))
-    assert "December 2026" in window.dated.text() and "3 of 4" in page.said.text()
+    assert "December 2026" in window.sidebar.dated.text() and "3 of 4" in page.said.text()
     shown.accept()
     with loading():
         click(page.own.forget)
-    assert "November 2026" in window.dated.text()
+    assert "November 2026" in window.sidebar.dated.text()
 
 
 def test_a_listing_is_checked(window, page):
@@ -235,5 +235,5 @@ def test_a_damaged_file_is_reported_on_the_page(window, page, loading, home):
     home.mkdir(exist_ok=True)
     database_path().write_bytes(b"nonsense" * 99)
     with loading():
-        click(window.catalog_step)
+        click(window.sidebar.catalog)
     assert "damaged" in page.cards.notes.text() and "set aside" in page.own.notes.text() and names(page)

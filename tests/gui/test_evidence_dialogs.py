@@ -47,7 +47,7 @@ def test_each_estimate_of_a_pick_and_of_a_row_opens(qtbot, window):
 
 
 def test_the_accuracy_page_has_its_figures_and_its_plot(qtbot, window):
-    view = opened_by(qtbot, window, window.accuracy).view
+    view = opened_by(qtbot, window, window.sidebar.accuracy).view
     assert "Log-linear" in view.toPlainText()
     picture = view.document().resource(view.document().ResourceType.ImageResource, "picture")
     assert len({picture.pixel(x, 150) for x in range(picture.width())}) > 5
@@ -66,13 +66,13 @@ def test_the_workload_page_says_what_fits_on_your_card(window):
 
 def test_a_models_name_stays_text(qtbot, window, tmp_path):
     (tmp_path / "config.json").write_text(json.dumps(CONFIG | {"model_type": "<i>odd</i>"}))
-    click(window.steps[1])
+    click(window.sidebar.steps[1])
     fill(window, model=str(tmp_path))
     assert "<i>odd</i>" in opened_by(qtbot, window, window.wizard.workload.explain).view.toPlainText()
 
 
 def test_a_hub_id_is_downloaded_on_a_click_and_a_failure_is_shown(qtbot, window, hub):
-    click(window.steps[1])
+    click(window.sidebar.steps[1])
     page = window.wizard.workload
     assert not page.source.download.isVisible()
     fill(window, model="lab/new-model")

@@ -49,7 +49,7 @@ def open_plan(qtbot, window, path):
 
 def get_advice(qtbot, window):
     with qtbot.waitSignal(window.advised, timeout=WAIT_MS):
-        click(window.steps[-1])
+        click(window.sidebar.advice)
     return window.result
 
 
@@ -60,7 +60,7 @@ def export(window, text):
 
 
 def saved_cards(qtbot, window):
-    click(window.saved_step)
+    click(window.sidebar.saved)
     cards = window.saved.cards
     qtbot.waitUntil(lambda: all(card.rows.text() or card.error.text() for card in cards), timeout=WAIT_MS)
     return cards
@@ -117,7 +117,7 @@ def test_the_pages_hold_all_that_a_plan_says(qtbot, window, cli, tmp_path):
     for text in ODD_PLANS:
         path.write_text(text)
         assert same(open_plan(qtbot, window, path), cli("recommend", path, "--json").json), text
-        click(window.steps[2])
+        click(window.sidebar.steps[2])
         fill(window, months="18")
         shown, printed = (
             advice_json(get_advice(qtbot, window).advice),
@@ -128,9 +128,9 @@ def test_the_pages_hold_all_that_a_plan_says(qtbot, window, cli, tmp_path):
 
 def test_an_edited_example_gives_its_figures_and_no_longer_claims_its_title(qtbot, window, cli):
     for name, plan in example_plans().items():
-        click(window.steps[0])
+        click(window.sidebar.steps[0])
         open_example(qtbot, window, name)
-        click(window.steps[2])
+        click(window.sidebar.steps[2])
         fill(window, months="17")
         result = get_advice(qtbot, window)
         assert result.verdict.text() == cli("recommend", "--example", name, "--months", "17", "--json").json["verdict"]
@@ -145,7 +145,7 @@ def test_an_edited_example_gives_its_figures_and_no_longer_claims_its_title(qtbo
 def test_a_bad_plan_is_explained_and_costs_no_answer(window, dialog, choose, tmp_path, text, message):
     fill(window, own="GTX 1070")
     (tmp_path / "p.toml").write_text(text)
-    click(window.saved_step)
+    click(window.sidebar.saved)
     click(window.saved.browse)
     choose(tmp_path / "p.toml")
     assert message in dialog(QMessageBox).text() and window.wizard.computer.answers()["own"] == "GTX 1070"
@@ -198,7 +198,7 @@ def test_a_full_disk_is_told_and_the_old_plan_stays(qtbot, window, dialog, choos
 
 def test_a_self_tests_report_is_written(qtbot, window, choose, tmp_path):
     results.keep(capped_p40())
-    click(window.selftest_step)
+    click(window.sidebar.selftest)
     page = window.selftest
     qtbot.waitUntil(lambda: page.earlier.count() == 1)
     page.earlier.activated.emit(0)
@@ -213,11 +213,11 @@ def test_a_self_tests_report_is_written(qtbot, window, choose, tmp_path):
 
 def test_the_last_answers_come_back_but_not_a_card_that_has_gone(qtbot, open_window):
     first = open_window(DetectedGpu("NVIDIA GeForce RTX 4090", 23.99, catalog_name="GeForce RTX 4090"))
-    click(first.steps[1])
+    click(first.sidebar.steps[1])
     click(first.wizard.workload.tiles["Generate images"])
-    click(first.steps[3])
+    click(first.sidebar.steps[3])
     fill(first, budget="half typed")
-    click(first.steps[0])
+    click(first.sidebar.steps[0])
     open_example(qtbot, first, "team")
     first.close()
     wizard = (second := open_window()).wizard
@@ -252,7 +252,7 @@ def test_what_cannot_be_read_never_stops_the_window(qtbot, open_window, home, te
     window = open_window()
     assert finish(qtbot, window).advice.request.needs.task == "qlora"
     assert text in [path.read_text() for path in home.glob("window*.json")]
-    click(window.saved_step)
+    click(window.sidebar.saved)
     assert ("newer version" in window.saved.error.text()) == ('"format": 2' in text)
 
 
@@ -267,7 +267,7 @@ def test_a_second_window_does_not_undo_the_first(open_window, home):
 def test_a_plan_that_sells_for_a_sum_ticks_the_box_and_can_be_unticked(qtbot, window, tmp_path):
     (tmp_path / "p.toml").write_text('own = "GTX 1070"\nsell_for = 400\ntask = "qlora"\nno_cloud = true')
     assert open_plan(qtbot, window, tmp_path / "p.toml").verdict.text().startswith("Sell your")
-    click(window.steps[0])
+    click(window.sidebar.steps[0])
     box = window.wizard.computer.fields["sell"].box
     assert box.isChecked()
     box.click()
@@ -296,7 +296,7 @@ def test_no_file_is_replaced_unasked(qtbot, window, dialog, choose, tmp_path):
 def test_the_shortcut_saves_the_answers_that_are_being_edited(qtbot, window, tmp_path):
     (path := tmp_path / "p.toml").write_text("budget = 800")
     open_plan(qtbot, window, path)
-    click(window.steps[3])
+    click(window.sidebar.steps[3])
     fill(window, budget="900")
     qtbot.waitUntil(window.isActiveWindow)
     with qtbot.waitSignal(window.desk.saved, timeout=WAIT_MS):
@@ -306,23 +306,23 @@ def test_the_shortcut_saves_the_answers_that_are_being_edited(qtbot, window, tmp
 
 def test_a_plan_that_was_only_looked_at_leaves_a_half_made_draft_alone(qtbot, open_window):
     first = open_window()
-    click(first.steps[1])
+    click(first.sidebar.steps[1])
     click(first.wizard.workload.tiles["Generate images"])
-    click(first.steps[2])
+    click(first.sidebar.steps[2])
     click(first.wizard.usage.kind.buttons["work"])
     fill(first, work="50k")
-    click(first.page_steps[4])
+    click(first.sidebar.pages[4])
     click(first.wizard.quotes.quotes.add_purchase)
-    click(first.steps[1])
+    click(first.sidebar.steps[1])
     fill(first, model="sdxk")
     draft = first.wizard.state()
     open_plan(qtbot, first, SAMPLES / "plan_format_1_saved.toml")
     first.close()
     second = open_window()
     assert second.wizard.state() == draft and "price" in second.wizard.quotes.quotes.forms[0].inputs
-    click(second.steps[1])
+    click(second.sidebar.steps[1])
     fill(second, model="sdxl-base-1.0")
-    click(second.steps[2])
+    click(second.sidebar.steps[2])
     assert second.wizard.usage.answers()["work"] == "50k"
 
 

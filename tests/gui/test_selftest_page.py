@@ -42,13 +42,13 @@ def points(page, name):
 
 def test_a_run_shows_its_verdict_checks_plots_and_place(qtbot, on_bench):
     window, page = on_bench()
-    assert window.selftest_step.isChecked() and "RTX 3060 (12 GiB)" in page.form.found.text()
+    assert window.sidebar.selftest.isChecked() and "RTX 3060 (12 GiB)" in page.form.found.text()
     assert "healthy" in run(qtbot, page)
     assert all("Pass" in status.text() for status, _ in page.findings.checks.values())
     assert all(plot.isVisible() and points(page, name) > 1 for name, plot in page.live.plots.items())
     assert 11.9 in page.figures.charts[0].bars.opts["width"] and "305 GB/s" in page.figures.measured.text()
     qtbot.waitUntil(lambda: "Pass" in page.earlier.currentText())
-    window.set_theme(DARK)
+    window.choose_theme("dark")
     assert page.live.plots["Loss"].plot.backgroundBrush().color().name() == DARK.surface
 
 
@@ -90,7 +90,7 @@ def test_bad_answers_are_pointed_out_where_they_are(qtbot, on_bench, bench):
 
 
 def test_with_no_gpu_the_cpu_is_tested(qtbot, window):
-    click(window.selftest_step)
+    click(window.sidebar.selftest)
     page = window.selftest
     type_into(page.form.seconds.editor, "1")
     assert "CPU result" in run(qtbot, page) and not page.findings.use.isVisible()
@@ -100,10 +100,10 @@ def test_with_no_gpu_the_cpu_is_tested(qtbot, window):
 def test_a_failed_test_changes_the_advice_unless_it_is_unticked(qtbot, on_bench):
     window, page = on_bench(healthy_run(wrong_words=1))
     run(qtbot, page)
-    click(window.steps[0])
+    click(window.sidebar.steps[0])
     assert "wrong data" in window.wizard.computer.tested.hint.text()
     assert not finish(qtbot, window).verdict.text().startswith("Keep")
-    click(window.steps[0])
+    click(window.sidebar.steps[0])
     QTest.keyClick(window.wizard.computer.tested.box, Qt.Key.Key_Space)
     assert finish(qtbot, window).verdict.text().startswith("Keep your RTX 3060")
 
@@ -115,7 +115,7 @@ def test_a_file_is_opened_saved_and_used(qtbot, window, tmp_path, monkeypatch):
 
     results.keep(flipped_bit())
     results.save(capped_p40(notes=("<b>a note</b>",)), tmp_path / "p40.json")
-    click(window.selftest_step)
+    click(window.sidebar.selftest)
     page = window.selftest
     qtbot.waitUntil(page.earlier.isVisible)
     QTest.keyClick(page.earlier, Qt.Key.Key_Down)

@@ -37,15 +37,15 @@ def shown_sheets(result):
 
 def test_every_example_opens_as_on_the_command_line_and_ones_own_answers_come_back(qtbot, window, cli):
     fill(window, own="GTX 1070", psu="550")
-    click(window.steps[1])
+    click(window.sidebar.steps[1])
     click(window.wizard.workload.tiles["Run a model locally"])
     mine = finish(qtbot, window).advice.request.needs
     for name, plan in example_plans().items():
-        click(window.steps[0])
+        click(window.sidebar.steps[0])
         result = open_example(qtbot, window, name)
         assert same(result, cli("recommend", "--example", name, "--json").json), name
         assert result.about.text().startswith(plan["title"])
-    click(window.steps[0])
+    click(window.sidebar.steps[0])
     click(window.desk.drafts.back)
     assert finish(qtbot, window).advice.request.needs == mine
     assert not window.result.about.isVisible()
@@ -57,7 +57,7 @@ def test_a_study_shows_its_pairs(qtbot, window):
 
 
 def test_a_quote_is_typed_in_checked_and_stays_text(qtbot, window, cli):
-    click(window.page_steps[4])
+    click(window.sidebar.pages[4])
     quotes = window.wizard.quotes.quotes
     click(quotes.add_purchase)
     click(quotes.add_rental)
@@ -95,7 +95,7 @@ def test_a_quote_is_typed_in_checked_and_stays_text(qtbot, window, cli):
 
 def test_assumptions_show_their_defaults_refuse_a_contradiction_and_change_the_advice(qtbot, window):
     click(window.wizard.computer.fields["site"].buttons["datacenter"])
-    click(window.page_steps[5])
+    click(window.sidebar.pages[5])
     page = window.wizard.assumptions
     assert page.fields["hosting_usd_per_kw_month"].line.placeholderText() == "150"
     fill(window, overhead_percent="50", hosting_usd_per_kw_month="100")
@@ -111,7 +111,7 @@ def test_peaks_and_a_sale_are_asked_for_in_the_wizard(qtbot, window, cli):
     fill(window, own="RTX 3070")
     sell = window.wizard.computer.fields["sell"].box
     click(sell, QPoint(8, sell.height() // 2))
-    click(window.steps[2])
+    click(window.sidebar.steps[2])
     click(window.wizard.usage.scale.toggle)
     fill(window, hours_per_week="100", jobs="2", peak="8")
     flags = "--task qlora --model llama-3.1-8b --own 3070 --sell --hours-per-week 100 --jobs 2 --peak 8 --json"

@@ -90,7 +90,7 @@ def test_the_detected_gpu_is_shown_and_kept(qtbot, open_window):
 
 def test_every_preset_gives_advice(qtbot, window):
     for preset in PRESETS:
-        click(window.steps[1])
+        click(window.sidebar.steps[1])
         click(window.wizard.workload.tiles[preset.title])
         advice = finish(qtbot, window).advice
         assert advice.picks["recommended"]
@@ -111,7 +111,7 @@ def test_every_preset_gives_advice(qtbot, window):
     ],
 )
 def test_bad_input_gets_the_command_lines_words_beside_the_field(window, cli, page, key, text):
-    click(window.steps[page])
+    click(window.sidebar.steps[page])
     fill(window, **{key: text})
     click(window.wizard.next)
     error = window.wizard.pages[page].fields[key].error
@@ -123,12 +123,12 @@ def test_bad_input_gets_the_command_lines_words_beside_the_field(window, cli, pa
 
 
 def test_an_error_in_folded_details_unfolds_them_and_stays_text(window):
-    click(window.steps[1])
+    click(window.sidebar.steps[1])
     page = window.wizard.workload
     click(page.details.toggle)
     fill(window, batch="<b>x</b>")
     click(page.details.toggle)
-    click(window.steps[4])
+    click(window.sidebar.advice)
     error = page.fields["batch"].error
     assert error.isVisible()
     assert "<b>x</b>" in error.text()
@@ -136,7 +136,7 @@ def test_an_error_in_folded_details_unfolds_them_and_stays_text(window):
 
 
 def test_the_memory_bar_follows_the_typing(window):
-    click(window.steps[1])
+    click(window.sidebar.steps[1])
     click(window.wizard.workload.tiles["Run a model locally"])
     fill(window, model="llama-3.3-70b")
     assert window.wizard.workload.memory_bar.headline.text().startswith("Needs about 42.4 GiB")
@@ -156,12 +156,12 @@ def test_sliders_rerank_and_carry_back_into_the_wizard(qtbot, window, cli):
     flags = "--task qlora --model llama-3.1-8b --own none --hours-per-week 168 --electricity 0 --budget 1000 --json"
     answer = cli("recommend", *flags.split()).json
     assert same(result, answer)
-    click(window.steps[3])
+    click(window.sidebar.steps[3])
     assert same(finish(qtbot, window), answer)
 
 
 def test_the_charts_draw_the_advice(qtbot, window):
-    click(window.steps[2])
+    click(window.sidebar.steps[2])
     fill(window, hours_per_week="40")
     result = finish(qtbot, window)
     advice = result.advice
@@ -212,7 +212,7 @@ def test_light_and_dark(qtbot, window):
 def test_a_failure_is_told_and_the_answers_stay(qtbot, window, monkeypatch):
     monkeypatch.setattr(api, "recommend", lambda needs: 1 / 0)
     fill(window, psu="550")
-    click(window.steps[4])
+    click(window.sidebar.advice)
     qtbot.waitUntil(lambda: any("ZeroDivisionError" in label.text() for label in window.findChildren(QLabel)))
     assert window.wizard.computer.fields["psu"].value() == "550"
 
@@ -220,19 +220,19 @@ def test_a_failure_is_told_and_the_answers_stay(qtbot, window, monkeypatch):
 def test_a_sliders_money_keeps_its_currency_when_the_country_changes(qtbot, window):
     finish(qtbot, window)
     QTest.keyClick(window.sliders.budget.slider, Qt.Key.Key_Left)
-    click(window.steps[3])
+    click(window.sidebar.steps[3])
     fill(window, country="India")
     advice = finish(qtbot, window).advice
     assert (advice.currency, advice.request.needs.budget) == ("USD", 200_000)
 
 
 def test_an_amount_of_work_is_asked_again_when_its_unit_changes(window):
-    click(window.steps[2])
+    click(window.sidebar.steps[2])
     click(window.wizard.usage.kind.buttons["work"])
     fill(window, work="300M")
-    click(window.steps[1])
+    click(window.sidebar.steps[1])
     click(window.wizard.workload.tiles["Generate images"])
-    click(window.steps[4])
+    click(window.sidebar.advice)
     work = window.wizard.usage.fields["work"]
     assert work.title.text() == "Work, in images"
     assert work.error.text().startswith("Work is missing")

@@ -10,7 +10,8 @@ from advisor.catalog.load import Catalog
 from advisor.catalog.own import Entry
 from advisor.errors import InputError
 from advisor.gui.background import Background
-from advisor.gui.widgets import STRETCH, button, column, label, row, searchable, show_text
+from advisor.gui.controls import Button
+from advisor.gui.widgets import STRETCH, column, label, row, searchable, show_text
 from advisor.gui.wizard.fields import ButtonsField, Field, ListField, TextField
 from advisor.gui.wizard.page import grid
 from advisor.needs.fields import CHOICES
@@ -90,7 +91,7 @@ class AddDialog(QDialog):
         self.setWindowTitle("GPU Advisor")
         self._form, self._currency = FORMS[name], currency
         self.fields = {field.key: field for field in self._form.fields(catalog, currency)}
-        self.error, self.add, cancel = label(role="error"), button("Add", "primary"), button("Cancel")
+        self.error, self.add, cancel = label(role="error"), Button("Add", "primary"), Button("Cancel")
         self.error.hide()
         heading = column(label(f"Add {name.lower()}", "heading"), label(self._form.lead, "muted"), spacing=2)
         buttons = row(STRETCH, cancel, self.add)

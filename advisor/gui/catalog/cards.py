@@ -4,8 +4,8 @@ from functools import partial
 from typing import NamedTuple
 
 from PySide6.QtCore import QModelIndex, Qt, Signal
-from PySide6.QtGui import QColor, QResizeEvent
-from PySide6.QtWidgets import QButtonGroup, QCheckBox, QComboBox, QLineEdit, QStackedWidget, QWidget
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QButtonGroup, QLineEdit, QStackedWidget, QWidget
 
 from advisor.advice.request import Request
 from advisor.advice.study.value import CONDITIONS, Filters, Value
@@ -13,9 +13,11 @@ from advisor.catalog.load import Catalog
 from advisor.errors import InputError
 from advisor.gui.catalog.scatter import Scatter
 from advisor.gui.catalog.value_model import KEYS, ValueModel
-from advisor.gui.table import table_view, tooltip
+from advisor.gui.controls import Button, CheckBox, ComboBox, LineEdit, mark
+from advisor.gui.table import Table
 from advisor.gui.theme import Theme
-from advisor.gui.widgets import STRETCH, button, card, column, label, restyle, row
+from advisor.gui.tips import tooltip
+from advisor.gui.widgets import STRETCH, card, column, label, row
 from advisor.needs.fields import AMOUNTS
 from advisor.report.catalog import table
 from advisor.report.catalog.card import COMPARED, Dossier, compared, comparison_sheet
@@ -40,13 +42,13 @@ class CardsTab(QWidget):
         self._chosen_id: str | None = None
         self.search = _box("Search, such as 3090 or Ampere")
         self.min_memory, self.max_price = _box("Least GiB", 90), _box("Most price", 100)
-        self.vendor = QComboBox()
+        self.vendor = ComboBox()
         self.vendor.setAccessibleName("Vendor")
         self.vendor.addItems(["Any vendor", "NVIDIA", "AMD", "Intel", "Apple"])
-        self.pickable, self.everything = QCheckBox("Only possible picks"), QCheckBox("Also those that cannot do it")
-        self.as_table, self.as_chart = (button(name, "choice", checkable=True) for name in ("Table", "Chart"))
+        self.pickable, self.everything = CheckBox("Only possible picks"), CheckBox("Also those that cannot do it")
+        self.as_table, self.as_chart = (Button(name, "choice", checkable=True) for name in ("Table", "Chart"))
         self.model, self.scatter = ValueModel(), Scatter()
-        self.view = table_view("Cards", self.model, _WIDTHS_PX)
+        self.view = Table("Cards", self.model, _WIDTHS_PX)
         self.view.horizontalHeader().setSortIndicator(KEYS.index("value"), Qt.SortOrder.DescendingOrder)
         self.view.setSortingEnabled(True)
         self._views, self._choices = QStackedWidget(), QButtonGroup(self)
@@ -56,7 +58,7 @@ class CardsTab(QWidget):
         self.as_table.setChecked(True)
         self.count, self.about, self.notes = label(role="muted", wrap=False), label(), label(role="small")
         self.about.setMinimumHeight(36)
-        self.details, self.compare, self.untick = button("Details"), button("Compare"), button("Untick all", "link")
+        self.details, self.compare, self.untick = Button("Details"), Button("Compare"), Button("Untick all", "link")
         foot = row(self.about, self.untick, self.compare, self.details, spacing=12)
         foot.setStretch(0, 1)
         shown = row(self.pickable, self.everything, STRETCH, self.count, self.as_table, self.as_chart, spacing=10)
@@ -81,7 +83,6 @@ class CardsTab(QWidget):
         self.untick.clicked.connect(self.model.untick)
 
     def set_theme(self, theme: Theme) -> None:
-        self.model.muted = QColor(theme.muted)
         self.scatter.set_theme(theme)
 
     def show_browsed(self, browsed: Browsed) -> None:
@@ -155,7 +156,8 @@ class CardsTab(QWidget):
 
 
 def _box(name: str, width_px: int | None = None) -> QLineEdit:
-    box = QLineEdit(placeholderText=name, clearButtonEnabled=width_px is None)
+    box = LineEdit(placeholder=name)
+    box.setClearButtonEnabled(width_px is None)
     box.setAccessibleName(name)
     if width_px:
         box.setFixedWidth(width_px)
@@ -167,6 +169,6 @@ def _amount(box: QLineEdit, key: str) -> float | None:
         amount, error = AMOUNTS[key].parse(box.text()) if box.text().strip() else None, ""
     except InputError as refusal:
         amount, error = None, refusal.message
-    restyle(box, "invalid", bool(error))
+    mark(box, "invalid", bool(error))
     box.setToolTip(tooltip(error) or "")
     return amount

@@ -8,9 +8,10 @@ from PySide6.QtCore import QModelIndex, QSize, Qt, Signal
 from PySide6.QtWidgets import QDialog, QProgressBar, QWidget
 
 from advisor.catalog.load import Catalog
-from advisor.gui.background import Background
-from advisor.gui.table import TextModel, table_view
-from advisor.gui.widgets import STRETCH, button, card, column, label, row, show_text
+from advisor.gui.background import Abandoned, Background
+from advisor.gui.controls import Button
+from advisor.gui.table import Table, TextModel
+from advisor.gui.widgets import STRETCH, card, column, label, row, show_text
 from advisor.gui.wizard.fields import ListField
 from advisor.prices import entering
 from advisor.report.catalog import own as shown
@@ -41,9 +42,9 @@ class ImportDialog(QDialog):
         self.summary, self.notes, self.error = label(role="strong"), label(role="small"), label(role="error")
         self.progress = QProgressBar(textVisible=False)
         self.model = TextModel(("", "GPU", "Condition", "Price", "Date", "Remark"), 3)
-        self.view = table_view("Preview", self.model, (96, 170, 94, 100, 100, 0))
+        self.view = Table("Preview", self.model, (96, 170, 94, 100, 100, 0))
         self.remark = label(role="small")
-        self.keep, self._cancel = button("Import", "primary"), button("Cancel")
+        self.keep, self._cancel = Button("Import", "primary"), Button("Cancel")
         self._cancel.setAutoDefault(False)
         top = column(label(f"Import {path.name}", "heading"), self.summary, self.notes, self.error, spacing=4)
         asked, foot = (
@@ -83,7 +84,7 @@ class ImportDialog(QDialog):
 
         def report(share: float) -> None:
             if abandoned.is_set():
-                raise InterruptedError
+                raise Abandoned
             self._progressed.emit(int(share * 100))
 
         self._set_busy("Reading…")

@@ -9,9 +9,10 @@ from advisor import api
 from advisor.advice.listing import DEAR, FAIR, GOOD, TOO_GOOD
 from advisor.catalog.load import Catalog
 from advisor.errors import InputError
+from advisor.gui.controls import Button, mark
 from advisor.gui.rich_text import to_html
 from advisor.gui.theme import Theme
-from advisor.gui.widgets import STRETCH, button, card, column, frame, label, restyle, row
+from advisor.gui.widgets import STRETCH, card, column, frame, label, row
 from advisor.gui.wizard.fields import ListField, TextField
 from advisor.report.catalog.listing import listing_blocks
 from advisor.report.sheet import Block
@@ -28,11 +29,11 @@ class ListingTab(QWidget):
         self.title = TextField("title", "The listing's title", "Paste it here")
         self.price = TextField("price", "Price", "With shipping")
         self.condition = ListField.of("condition", "Condition", {"As it says": None, "Used": "used", "New": "new"})
-        self.check, self.selftest = button("Check", "primary"), button("Open the self-test", "link")
+        self.check, self.selftest = Button("Check", "primary"), Button("Open the self-test", "link")
         self.verdict, self.details = label(role="heading"), QTextBrowser()
         self.details.setAccessibleName("About the listing")
         self.details.document().setDocumentMargin(14)
-        self._box = frame(column(self.verdict, margin=14), "verdictBox")
+        self._box = frame(column(self.verdict, margin=14), "verdict")
         self.answer = frame(column(self._box, self.details, row(self.selftest, STRETCH)))
         self.price.setFixedWidth(150)
         asked = row(self.title, self.price, self.condition, column(label(), self.check, STRETCH, spacing=4), spacing=12)
@@ -70,7 +71,7 @@ class ListingTab(QWidget):
             self.answer.hide()
             return
         self.verdict.setText(listing.summary)
-        restyle(self._box, "status", "fail" if listing.kind == "not_a_card" else _STATUS.get(listing.verdict, "warn"))
+        mark(self._box, "status", "fail" if listing.kind == "not_a_card" else _STATUS.get(listing.verdict, "warn"))
         self._blocks = listing_blocks(self._known[0], listing)
         self.set_theme(self._theme)
         self.selftest.setVisible(listing.kind != "not_a_card")

@@ -6,20 +6,23 @@ from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QFileDialog, QMenu, QMessageBox, QTableView, QWidget
+from PySide6.QtWidgets import QFileDialog, QMenu, QTableView, QWidget
 
 from advisor.catalog.own import OwnPrice
 from advisor.catalog.records import Gpu
 from advisor.gui.background import Background
 from advisor.gui.catalog.adding import FORMS, AddDialog
 from advisor.gui.catalog.importing import ImportDialog
-from advisor.gui.table import TextModel, table_view
-from advisor.gui.widgets import STRETCH, button, card, column, label, row, show_text
+from advisor.gui.controls import Button
+from advisor.gui.dialogs import confirm
+from advisor.gui.table import Table, TextModel
+from advisor.gui.widgets import STRETCH, card, column, label, row, show_text
 from advisor.prices import refreshing
 from advisor.prices.listed import Stored
 from advisor.report.catalog import own as shown
 from advisor.report.catalog.refresh import refresh_sheet
 from advisor.store import own, refreshed
+from advisor.text import grouped
 
 _EMPTY = (
     "You have entered nothing yet. Add the prices that you really see, or import a CSV or xlsx list with columns such "
@@ -37,14 +40,14 @@ class OwnTab(QWidget):
         super().__init__()
         self._stored: Stored | None = None
         self._currency = "USD"
-        self.add, self.import_list, self.remove = button("Add…"), button("Import a list…"), button("Remove")
-        self.refresh, self.forget = button(_REFRESH), button("Back to the bundled prices", "link")
+        self.add, self.import_list, self.remove = Button("Add…"), Button("Import a list…"), Button("Remove")
+        self.refresh, self.forget = Button(_REFRESH), Button("Back to the bundled prices", "link")
         self.refresh.setToolTip("Fetches four public price feeds. Nothing of yours is sent.")
         self.menu = QMenu(self)
         for name in FORMS:
             self.menu.addAction(name)
         self.model = TextModel(shown.HEADER[1:], 2)
-        self.view = table_view("Your prices", self.model, (0, 110, 110, 104, 0))
+        self.view = Table("Your prices", self.model, (0, 110, 110, 104, 0))
         self.view.setSelectionMode(QTableView.SelectionMode.ExtendedSelection)
         self.empty, self.notes = label(_EMPTY, "muted"), label(role="small")
         self.empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -111,28 +114,22 @@ class OwnTab(QWidget):
         }
         tags = [own.tag(self.model.items[at]) for at in rows]
         cards = " A card takes its prices, machines and offers with it." * any(tag[0] == "c" for tag in tags)
-        self._confirm(f"Remove {len(tags):,} of yours?{cards}", tags)
+        self._confirm(f"Remove {grouped(len(tags))} of yours?{cards}", tags)
 
     def clear_price(self, gpu: Gpu, condition: str) -> None:
         """All of the user's prices for it must go, or an older one would be used."""
         entries = self._stored.entries if self._stored else []
         tags = [own.tag(e) for e in entries if isinstance(e, OwnPrice) and e[:2] == (gpu.id, condition)]
         if len(tags) > 1:
-            self._confirm(f"Remove all {len(tags):,} of your {condition} prices for the {gpu.short_name}?", tags)
+            self._confirm(f"Remove all {grouped(len(tags))} of your {condition} prices for the {gpu.short_name}?", tags)
         elif tags:
             self._remove(tags)
 
     def _confirm(self, question: str, tags: list[str]) -> None:
-        answers = QMessageBox.StandardButton.Yes | QMessageBox.StandardButton.Cancel
-        box = QMessageBox(QMessageBox.Icon.Question, "GPU Advisor", "", answers, self.window())
-        box.setTextFormat(Qt.TextFormat.PlainText)
-        box.setText(question)
-        box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        box.accepted.connect(partial(self._remove, tags))
-        box.open()
+        confirm(self.window(), question, "Remove", partial(self._remove, tags))
 
     def _remove(self, tags: list[str]) -> None:
-        self._change(lambda: f"Removed {own.remove(tags):,} of yours.")
+        self._change(lambda: f"Removed {grouped(own.remove(tags))} of yours.")
 
     def _forget(self) -> None:
         self._change(lambda: f"Removed {shown.counted(refreshed.forget(), 'refreshed price')}.")

@@ -14,8 +14,10 @@ from advisor.gui.background import Background
 from advisor.gui.catalog.cards import Browsed, CardsTab
 from advisor.gui.catalog.listing import ListingTab
 from advisor.gui.catalog.own import OwnTab
+from advisor.gui.controls import Button
+from advisor.gui.failures import in_words
 from advisor.gui.theme import Theme
-from advisor.gui.widgets import STRETCH, button, column, label, row, show_text
+from advisor.gui.widgets import STRETCH, column, label, row, show_text
 from advisor.needs.model import Needs
 from advisor.prices import entering
 from advisor.prices.listed import Stored, stored
@@ -43,14 +45,14 @@ class CatalogPage(QWidget):
         self._turn, self._currency = 0, "USD"
         self.cards, self.own, self.listing = CardsTab(), OwnTab(), ListingTab(theme)
         pages = {"Cards": self.cards, "Your prices": self.own, "Check a listing": self.listing}
-        self.tabs = {name: button(name, checkable=True) for name in pages}
+        self.tabs = {name: Button(name, checkable=True) for name in pages}
         self._stack, self._group = QStackedWidget(), QButtonGroup(self)
         for index, (name, page) in enumerate(pages.items()):
             self._stack.addWidget(page)
             self._group.addButton(self.tabs[name], index)
         self.tabs["Cards"].setChecked(True)
         self.asked, self.said, self.error = label("Loading…", "muted"), label(role="strong"), label(role="error")
-        self.work, self.place = button("Change the work", "link"), button("Change the country", "link")
+        self.work, self.place = Button("Change the work", "link"), Button("Change the country", "link")
         asked = row(self.asked, self.work, self.place, spacing=16)
         asked.setStretch(0, 1)
         top = row(label("Catalog", "title", wrap=False), STRETCH, *self.tabs.values())
@@ -75,6 +77,11 @@ class CatalogPage(QWidget):
     def show_answers(self, work: Answers, place: Answers) -> None:
         self._answers = work, place
         self._reload("")
+
+    def start_search(self) -> None:
+        self.tabs["Cards"].click()
+        self.cards.search.setFocus()
+        self.cards.search.selectAll()
 
     def _reload(self, said: str) -> None:
         self._turn += 1
@@ -110,8 +117,7 @@ class CatalogPage(QWidget):
 
     def _show_error(self, error: Exception) -> None:
         self.said.hide()
-        is_worded = isinstance(error, InputError | CannotStore)
-        show_text(self.error, str(error) if is_worded else f"That did not work. {type(error).__name__}: {error}")
+        show_text(self.error, in_words(error))
 
 
 def _load(turn: int, work: Answers, place: Answers) -> _Loaded:

@@ -10,8 +10,8 @@ from PySide6.QtCore import QRectF, Signal
 from advisor.advice.request import Request
 from advisor.advice.study.value import Value
 from advisor.gui.chart import Chart, key
-from advisor.gui.table import tooltip
 from advisor.gui.theme import Theme
+from advisor.gui.tips import tooltip
 from advisor.report.axes import ROUND_STEPS, SERIES
 from advisor.report.catalog.table import name_of
 from advisor.text import compact, figure

@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, Qt, Signal
-from PySide6.QtGui import QColor
 
 from advisor.advice.request import Request
 from advisor.advice.study.value import CONDITIONS, FIGURES, Value, in_order
-from advisor.gui.table import ROOT, Index, Role, alignment, tooltip
+from advisor.gui.cells import Index, Role
+from advisor.gui.table import ROOT, alignment
+from advisor.gui.theme import colour
+from advisor.gui.tips import tooltip
 from advisor.report.catalog import table
 
 KEYS = ("name", *FIGURES, "standing")
@@ -22,7 +24,6 @@ class ValueModel(QAbstractTableModel):
         super().__init__()
         self.rows: list[Value] = []
         self.ticked: list[str] = []  # ids, kept while the filters change
-        self.muted = QColor()
         self._columns: dict[str, table.Column] = {}
         self._sorting = "value", False
 
@@ -75,7 +76,7 @@ class ValueModel(QAbstractTableModel):
             case Role.ToolTipRole if key in ("name", "standing"):
                 return tooltip(row.gpu.name if key == "name" else row.why_not or " ".join(row.holds + row.alarms))
             case Role.ForegroundRole if row.why_not or row.holds:
-                return self.muted
+                return colour("muted")
         return alignment(key in FIGURES) if role == Role.TextAlignmentRole else None
 
     def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:

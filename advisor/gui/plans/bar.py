@@ -5,33 +5,33 @@ from pathlib import Path
 
 from PySide6.QtCore import QPoint
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QFrame, QMenu
+from PySide6.QtWidgets import QMenu
 
 from advisor.advice.records import Advice
+from advisor.gui.controls import Button, Panel
 from advisor.gui.exporter import Exporter, file_name
-from advisor.gui.widgets import button, row
+from advisor.gui.widgets import row
 from advisor.report.formats.choose import ADVICE_FORMATS, write_report
 
 _TASK = ".yaml"
 
 
-class PlanBar(QFrame):
+class PlanBar(Panel):
     def __init__(self) -> None:
-        super().__init__()
-        self.setObjectName("footer")
+        super().__init__("footer")
         self.advice: Advice | None = None
         self.plan_path: Path | None = None
-        self.exporter, self.words = Exporter(), button("Title and notes…", "link")
+        self.exporter, self.words = Exporter(), Button("Title and notes…", "link")
         self.save_as, self.save, self.export = (
-            button("Save as…", "link"),
-            button("Save plan"),
-            button("Export…", "primary"),
+            Button("Save as…", "link"),
+            Button("Save plan"),
+            Button("Export…", "primary"),
         )
         self.menu = QMenu(self)
         layout = row(self.exporter, self.words, self.save_as, self.save, self.export, spacing=14)
         layout.setContentsMargins(18, 7, 18, 7)
         self.setLayout(layout)
-        self.export.clicked.connect(self._offer)
+        self.export.clicked.connect(self.offer_formats)
         self.menu.triggered.connect(self._export)
 
     def show_advice(self, advice: Advice, plan_path: Path | None, status: str) -> None:
@@ -46,7 +46,7 @@ class PlanBar(QFrame):
             return self.plan_path.stem
         return file_name(self.advice.request.needs.title or "") or "gpu-advice"
 
-    def _offer(self) -> None:
+    def offer_formats(self) -> None:
         from advisor.report.formats.skypilot import rented_picks, why_no_task
 
         assert self.advice

@@ -12,10 +12,10 @@ from advisor import api, plans
 from advisor.advice.records import Advice
 from advisor.errors import CannotStore, CannotWrite, InputError
 from advisor.gui.background import Background
-from advisor.gui.dialogs import NotesDialog, ask_to_replace, choose_file, in_words, tell
+from advisor.gui.controls import Button
+from advisor.gui.dialogs import NotesDialog, choose_file, confirm, tell_of
 from advisor.gui.plans.bar import PlanBar
 from advisor.gui.plans.drafts import Drafts
-from advisor.gui.widgets import button
 from advisor.gui.wizard.fields import TextField
 from advisor.gui.wizard.wizard import Wizard, with_words
 from advisor.needs.examples import example_path, example_plans
@@ -50,16 +50,17 @@ class Desk(QObject):
     def __init__(self, wizard: Wizard) -> None:
         super().__init__(wizard)
         self._wizard, self.bar = wizard, PlanBar()
-        self.examples, self.example_menu = button("Open an example…", "link"), QMenu(wizard)
+        self.examples, self.example_menu = Button("Open an example…", "link"), QMenu("Open an e&xample", wizard)
         wizard.links.addWidget(self.examples)
         self.drafts = Drafts(wizard)
         self._background = Background(self)
         self._background.failed.connect(self._fail)
         self.examples.clicked.connect(self._offer_examples)
+        self.example_menu.aboutToShow.connect(self._list_examples)
         self.example_menu.triggered.connect(self._open_example)
         self.bar.words.clicked.connect(self._ask_for_words)
-        self.bar.save.clicked.connect(self._save)
-        self.bar.save_as.clicked.connect(self._save_as)
+        self.bar.save.clicked.connect(self.save)
+        self.bar.save_as.clicked.connect(self.save_as)
 
     @property
     def plan(self) -> plans.Plan | None:
@@ -89,10 +90,12 @@ class Desk(QObject):
 
         self._background.run(lambda: _advise(path), show)
 
-    def _offer_examples(self) -> None:
+    def _list_examples(self) -> None:
         if self.example_menu.isEmpty():
             for name, plan in example_plans().items():
                 self.example_menu.addAction(plan["title"]).setData(name)
+
+    def _offer_examples(self) -> None:
         self.example_menu.popup(self.examples.mapToGlobal(self.examples.rect().topLeft()))
 
     def _open_example(self, action: QAction) -> None:
@@ -116,17 +119,17 @@ class Desk(QObject):
         dialog.finished.connect(dialog.deleteLater)
         dialog.open()
 
-    def _save(self) -> None:
+    def save(self) -> None:
         if self.plan is None:
-            self._save_as()
+            self.save_as()
         elif plans.was_edited(self.plan):
             path = self.plan.path
             question = f"{path.name} has been changed since you opened it. Replace those changes? Save as keeps both."
-            ask_to_replace(self._wizard.window(), question, lambda: self._save_to(path))
+            confirm(self._wizard.window(), question, "Replace", lambda: self._save_to(path))
         else:
             self._save_to(self.plan.path)
 
-    def _save_as(self) -> None:
+    def save_as(self) -> None:
         start = self.bar.exporter.start_in(f"{self.bar.stem}.toml")
         choose_file(self._wizard.window(), "Save this plan", start, "Plans", ".toml", self._save_to, new=True)
 
@@ -151,4 +154,4 @@ class Desk(QObject):
             remembered.note_plan(path)
 
     def _fail(self, error: Exception) -> None:
-        tell(self._wizard.window(), in_words(error))
+        tell_of(self._wizard.window(), error)

@@ -6,7 +6,7 @@ from typing import Any
 from PySide6.QtCore import QObject
 
 from advisor.errors import CannotStore
-from advisor.gui.widgets import button
+from advisor.gui.controls import Button
 from advisor.gui.wizard.wizard import Origin, Wizard
 from advisor.needs.plan import changed_title
 from advisor.store import remembered
@@ -17,8 +17,8 @@ class Drafts(QObject):
         super().__init__(wizard)
         self._wizard, self._usual = wizard, wizard.state()
         self._aside: list[tuple[dict[str, Any], Origin | None]] = []
-        self.back = button("Back to my earlier answers", "link")
-        self.afresh = button("Clear my last answers", "link")
+        self.back = Button("Back to my earlier answers", "link")
+        self.afresh = Button("Clear my last answers", "link")
         for link in (self.back, self.afresh):
             wizard.links.addWidget(link)
             link.hide()

@@ -4,15 +4,15 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QFrame
 
 from advisor import api, plans
 from advisor.advice.changes import Changes
 from advisor.advice.records import Advice
 from advisor.errors import CannotStore
 from advisor.gui.background import Background
-from advisor.gui.dialogs import in_words
-from advisor.gui.widgets import STRETCH, Rows, button, card, column, label, row, show_text
+from advisor.gui.controls import Button, Panel
+from advisor.gui.failures import failures, in_words, is_meant
+from advisor.gui.widgets import STRETCH, Rows, card, column, label, row, set_role, show_text
 from advisor.gui.wizard.page import Page
 from advisor.needs.model import Needs
 from advisor.store import remembered
@@ -31,17 +31,19 @@ def _look_at(path: Path) -> tuple[Advice, Changes | None] | Exception:
         advice = api.recommend(Needs.from_answers(plan.answers))
         return advice, plans.changes(plan.saved, advice)
     except Exception as error:  # one bad plan must not hide the rest
+        if not is_meant(error):
+            failures().report(error)
         return error
 
 
-class PlanCard(QFrame):
+class PlanCard(Panel):
     def __init__(self, path: Path) -> None:
         super().__init__()
-        self.setObjectName("card")
         self.path, self.title, self.rows = path, label(path.name, "heading"), Rows()
         self.today, self.error = label("Comparing with today's prices…", "muted"), label(role="error")
-        self.open, self.forget = button("Open"), button("Remove from the list", "link")
+        self.open, self.forget = Button("Open"), Button("Remove from the list", "link")
         self.open.setAccessibleName(f"Open {path.name}")
+        self.forget.setAccessibleName(f"Remove {path.name} from the list")
         where = label(str(path), "small")
         for text in (self.title, where):
             text.setMinimumWidth(1)  # a long name must not widen the page
@@ -60,8 +62,7 @@ class PlanCard(QFrame):
         if changes is None:
             self.rows.set_rows([("Today", advice.verdict)])
             return
-        self.today.setObjectName("strong" if changes.same_advice else "changed")
-        self.today.style().polish(self.today)
+        set_role(self.today, "strong" if changes.same_advice else "warn")
         show_text(self.today, changes.headline)
         rows = [(day_name(changes.saved_on.isoformat()), changes.verdict_then)]
         rows += [("Today", advice.verdict)] * (advice.verdict != changes.verdict_then)
@@ -75,7 +76,7 @@ class SavedPage(Page):
     def __init__(self) -> None:
         super().__init__()
         self.cards: list[PlanCard] = []
-        self.browse, self.new = button("Open a plan…"), button("New plan")
+        self.browse, self.new = Button("Open a plan…"), Button("New plan")
         self.error, self._empty, self._list = label(role="error"), card(label(_EMPTY, "muted")), column(spacing=14)
         self.lay_out(
             "Saved plans",

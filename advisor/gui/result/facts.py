@@ -4,7 +4,8 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QPushButton
 
 from advisor.advice.records import Advice, Option
-from advisor.gui.widgets import Rows, button
+from advisor.gui.controls import Button
+from advisor.gui.widgets import Rows
 from advisor.report import wording
 
 
@@ -25,7 +26,7 @@ class Facts(Rows):
             link.setToolTip("Show the inputs and measurements behind it" * opens)
 
     def _add_name(self, row: int) -> QPushButton:
-        link = button("", "fact")
+        link = Button("", "fact")
         link.clicked.connect(self._open)
         self.links.append(link)
         self._grid.addWidget(link, row, 0, Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignLeft)

@@ -1,12 +1,13 @@
 """The table of options, where a row opens its cost lines and sources."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QWidget
+from PySide6.QtWidgets import QWidget
 
 from advisor.advice.records import Advice
+from advisor.gui.controls import CheckBox
 from advisor.gui.result.facts import Facts
 from advisor.gui.result.options_model import TIME_COLUMN, VALUE_COLUMN, OptionsModel
-from advisor.gui.table import ROW_PX, table_view
+from advisor.gui.table import Table
 from advisor.gui.widgets import STRETCH, Rows, column, frame, label, row
 from advisor.report import wording
 
@@ -20,8 +21,8 @@ class OptionsTable(QWidget):
         self._advice: Advice | None = None
         self._chosen_id: str | None = None
         self.model = OptionsModel()
-        self.everything = QCheckBox()
-        self.view = table_view("Options", self.model, _WIDTHS_PX)
+        self.everything = CheckBox()
+        self.view = Table("Options", self.model, _WIDTHS_PX)
         self.view.horizontalHeader().setSortIndicator(VALUE_COLUMN, Qt.SortOrder.AscendingOrder)
         self.view.setSortingEnabled(True)
         self.name, self.costs = label(role="strong"), Rows(figures=True)
@@ -62,7 +63,7 @@ class OptionsTable(QWidget):
         ids = [option.id for option in self.model.options]
         self.view.setVisible(bool(ids))
         self._details.setVisible(bool(ids))
-        self.view.setFixedHeight(self.view.horizontalHeader().sizeHint().height() + ROW_PX * min(len(ids), _MOST_ROWS))
+        self.view.setFixedHeight(self.view.height_for(min(len(ids), _MOST_ROWS)))
         if ids and self._advice:
             recommended = self._advice.picks["recommended"]
             wanted = (self._chosen_id, recommended and recommended.id, ids[0])

@@ -7,9 +7,11 @@ from PySide6.QtCore import QAbstractTableModel, Qt
 
 from advisor.advice.records import KIND_NAMES, Advice, Option
 from advisor.advice.shortlist import job_hours
-from advisor.gui.table import ROOT, Index, Role, alignment, tooltip
+from advisor.gui.cells import Index, Role
+from advisor.gui.table import ROOT, alignment
+from advisor.gui.tips import tooltip
 from advisor.report import wording
-from advisor.text import duration, figure, plural
+from advisor.text import duration, figure, number, plural
 
 
 class _Column(NamedTuple):
@@ -21,7 +23,7 @@ class _Column(NamedTuple):
 
 def _against_best(advice: Advice, option: Option) -> str:
     ratio = advice.against_best(option)
-    return wording.per_million(advice, option) + ("" if ratio is None else f" · {ratio:,.2f} ×")
+    return wording.per_million(advice, option) + ("" if ratio is None else f" · {number(ratio, ',.2f')} ×")
 
 
 def _note(advice: Advice, option: Option) -> str:
@@ -35,7 +37,7 @@ def _note(advice: Advice, option: Option) -> str:
 COLUMNS = (
     _Column("How", lambda o: o.kind, lambda a, o: KIND_NAMES[o.kind], is_figure=False),
     _Column("GPU", lambda o: o.label, lambda a, o: o.label, is_figure=False),
-    _Column("GiB", lambda o: o.memory_gib, lambda a, o: f"{o.memory_gib:g}"),
+    _Column("GiB", lambda o: o.memory_gib, lambda a, o: number(o.memory_gib)),
     _Column("Speed", lambda o: o.speed.value, lambda a, o: figure(o.speed.value)),
     _Column("Up front", lambda o: o.upfront, lambda a, o: a.request.money(o.upfront) if o.upfront else ""),
     _Column("Total", lambda o: o.total_cost, lambda a, o: a.request.money(o.total_cost)),

@@ -7,11 +7,14 @@ from PySide6.QtWidgets import QScrollArea
 
 from advisor.advice.records import PICK_NAMES, Advice, Option
 from advisor.catalog.load import Catalog
+from advisor.gui.controls import Button
+from advisor.gui.result.charts import CostChart, ValueChart
 from advisor.gui.result.options import OptionsTable
 from advisor.gui.result.picks import PickPanel
+from advisor.gui.result.study import Study
 from advisor.gui.result.why_not import WhyNot
 from advisor.gui.theme import Theme
-from advisor.gui.widgets import STRETCH, Rows, button, card, column, columns, frame, label, row, show_text
+from advisor.gui.widgets import STRETCH, Rows, card, column, columns, frame, label, row, show_text
 from advisor.report import wording
 
 if TYPE_CHECKING:
@@ -24,9 +27,6 @@ class ResultPage(QScrollArea):
     evidence_wanted = Signal(Option, str)
 
     def __init__(self, catalog: Catalog, theme: Theme) -> None:
-        from advisor.gui.result.charts import CostChart, ValueChart  # loads pyqtgraph
-        from advisor.gui.result.study import Study
-
         super().__init__()
         self.advice: Advice | None = None
         self.verdict, self._asked, self.reasons = label(role="verdict"), label(role="small"), Rows()
@@ -41,12 +41,12 @@ class ResultPage(QScrollArea):
         self.words = label()
         for of_the_user in (self.about, self.words, self.verdict):
             of_the_user.setMinimumWidth(1)  # a long address must not widen the page
-        self.assumptions = button("See and change what is assumed", "link")
+        self.assumptions = Button("See and change what is assumed", "link")
         self._since, self.headline, self.moves = label(role="role"), label(role="heading"), Rows()
         self._changes = card(self._since, self.headline, self.moves, spacing=4)
         content = column(
             self._changes,
-            frame(column(self.about, self.words, self.verdict, self.reasons, self._asked, margin=16), "verdictBox"),
+            frame(column(self.about, self.words, self.verdict, self.reasons, self._asked, margin=16), "verdict"),
             columns(*self.panels),
             self._charts,
             self.study,
@@ -57,6 +57,8 @@ class ResultPage(QScrollArea):
             spacing=14,
             margin=18,
         )
+        self.setAccessibleName("Advice")
+        self.setFrameShape(QScrollArea.Shape.NoFrame)
         self.setWidgetResizable(True)
         self.setWidget(frame(content))
         self.value_chart.option_clicked.connect(self._open_option)
@@ -99,6 +101,13 @@ class ResultPage(QScrollArea):
         self.why_not.show_advice(advice)
         self._notes.set_bullets(wording.notes(advice))
         self.study.show_advice(advice)
+
+    def as_text(self) -> str:
+        """The verdict with what qualifies it, to be pasted."""
+        assert self.advice
+        recommended = self.advice.picks["recommended"]
+        points = [*self.advice.reasons, *(recommended.warnings if recommended else ())]
+        return "\n".join([self.advice.verdict, *(f"- {point}" for point in points), self._asked.text()])
 
     def _open_option(self, option_id: str) -> None:
         self.options.choose(option_id)

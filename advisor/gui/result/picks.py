@@ -1,17 +1,17 @@
 """The panel of one pick."""
 
-from PySide6.QtWidgets import QFrame, QSizePolicy
+from PySide6.QtWidgets import QSizePolicy
 
 from advisor.advice.records import Advice, Option
+from advisor.gui.controls import Panel, mark
 from advisor.gui.result.facts import Facts
-from advisor.gui.widgets import STRETCH, Rows, column, label, restyle, row
+from advisor.gui.widgets import STRETCH, Rows, column, label, row
 from advisor.report import wording
 
 
-class PickPanel(QFrame):
+class PickPanel(Panel):
     def __init__(self) -> None:
         super().__init__()
-        self.setObjectName("pick")
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.roles, self.name = label(role="role"), label(role="heading")
         self.total, self._over = label(role="amount", wrap=False), label(role="muted")
@@ -24,7 +24,7 @@ class PickPanel(QFrame):
 
     def show_pick(self, advice: Advice, roles: list[str], option: Option) -> None:
         usage = advice.request.usage
-        restyle(self, "recommended", "recommended" in roles)
+        mark(self, "recommended", "recommended" in roles)
         self.roles.setText(wording.role_names(roles).upper())
         self.name.setText(wording.heading(option))
         self.total.setText(advice.request.money(option.total_cost))

@@ -3,11 +3,12 @@
 from typing import NamedTuple
 
 from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtWidgets import QFrame, QLabel, QSizePolicy, QWidget
+from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 
 from advisor.advice.records import Advice
 from advisor.advice.study.cheapest_map import CheapestMap, cheapest_map
 from advisor.gui.background import Background
+from advisor.gui.controls import Panel
 from advisor.gui.result.study_charts import MapChart, StackChart
 from advisor.gui.rich_text import to_html
 from advisor.gui.theme import Theme
@@ -24,10 +25,9 @@ class _Findings(NamedTuple):
     found: CheapestMap | None
 
 
-class SheetCard(QFrame):
+class SheetCard(Panel):
     def __init__(self) -> None:
         super().__init__()
-        self.setObjectName("card")
         self.title, self.body = label(role="heading"), QLabel(wordWrap=True, textFormat=Qt.TextFormat.RichText)
         self.body.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)  # a wide table wraps
@@ -49,7 +49,6 @@ class Study(QWidget):
         self._column = column(self._charts, spacing=14)
         self.setLayout(self._column)
         self._background = Background(self)
-        self.failed = self._background.failed
         self._rest = QTimer(self, singleShot=True, interval=_REST_MS)
         self._rest.timeout.connect(self._start)
 

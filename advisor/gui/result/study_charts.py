@@ -8,9 +8,10 @@ from PySide6.QtWidgets import QButtonGroup
 from advisor.advice.records import PICK_NAMES, Advice
 from advisor.advice.study.cheapest_map import MAP_KINDS, CheapestMap
 from advisor.gui.chart import Chart, key
+from advisor.gui.controls import Button
 from advisor.gui.result.charts import MARKS
 from advisor.gui.theme import Theme
-from advisor.gui.widgets import STRETCH, button, row
+from advisor.gui.widgets import STRETCH, row
 from advisor.report import chart_data, wording
 from advisor.report.axes import ROUND_STEPS, SERIES, even_ticks
 from advisor.text import figure
@@ -101,8 +102,8 @@ class MapChart(Chart):
         for item in (*self._cells.values(), *self.marks.values(), self.you):
             self.plot.addItem(item)
         self.by_total, self.by_value = (
-            button("Lowest total", "choice", checkable=True),
-            button("Best value", "choice", checkable=True),
+            Button("Lowest total", "choice", checkable=True),
+            Button("Best value", "choice", checkable=True),
         )
         self._measures = QButtonGroup(self)
         for choice in (self.by_total, self.by_value):

@@ -7,7 +7,7 @@ from advisor.advice.study.walk_away import walk_away_for
 from advisor.advice.why_not import why_not
 from advisor.catalog.load import Catalog
 from advisor.errors import InputError
-from advisor.gui.widgets import STRETCH, Rows, column, label, row, searchable
+from advisor.gui.widgets import STRETCH, Rows, column, gpu_list, label, row
 from advisor.report import wording
 
 
@@ -15,7 +15,7 @@ class WhyNot(QWidget):
     def __init__(self, catalog: Catalog) -> None:
         super().__init__()
         self._advice: Advice | None = None
-        self.box = searchable(catalog.short_names, "Any card, such as RTX 4090")
+        self.box = gpu_list(catalog.short_names, "Any card, such as RTX 4090")
         self.box.setAccessibleName("Why not")
         self.box.setFixedWidth(320)
         self.answer = Rows()

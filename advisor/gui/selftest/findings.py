@@ -4,10 +4,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from advisor.catalog.load import Catalog
+from advisor.gui.controls import Button, mark
 from advisor.gui.exporter import Exporter
 from advisor.gui.selftest.charts import Bars
 from advisor.gui.theme import Theme
-from advisor.gui.widgets import Rows, button, card, column, columns, frame, label, restyle, row
+from advisor.gui.widgets import Rows, card, column, columns, frame, label, row, set_role
 from advisor.machine.selftest.for_advice import says_something
 from advisor.machine.selftest.verdict import CHECK_NAMES, Verdict
 from advisor.report import selftest as wording
@@ -19,11 +20,11 @@ class Findings(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.verdict, self._about = label(role="verdict"), label(role="muted")
-        self.save, self.use = button("Save as JSON…"), button("Use it in the advice")
-        self.report, self.exporter = button("Write a report…"), Exporter()
+        self.save, self.use = Button("Save as JSON…"), Button("Use it in the advice")
+        self.report, self.exporter = Button("Write a report…"), Exporter()
         actions = row(self.report, self.save, self.use, self.exporter)
-        self._box = frame(column(self.verdict, self._about, actions, margin=16), "verdictBox")
-        self.checks = {name: (label(role="status", wrap=False), label()) for name in CHECK_NAMES}
+        self._box = frame(column(self.verdict, self._about, actions, margin=16), "verdict")
+        self.checks = {name: (label(wrap=False), label()) for name in CHECK_NAMES}
         grid = QGridLayout()
         grid.setHorizontalSpacing(18)
         grid.setColumnStretch(2, 1)
@@ -40,12 +41,12 @@ class Findings(QWidget):
         self.verdict.setText(verdict.text)
         self._about.setText(f"{result.device} · {wording.ENGINE_NAMES[result.engine]} engine · {wording.when(result)}")
         # Green would say that a GPU had passed.
-        restyle(self._box, "status", verdict.status if result.hardware.is_gpu or verdict.status != "pass" else "none")
+        mark(self._box, "status", verdict.status if result.hardware.is_gpu or verdict.status != "pass" else "none")
         self.use.setVisible(is_filed and says_something(verdict))
         for name, (status, detail) in self.checks.items():
             finding = verdict.checks[name]
             status.setText(f"{_MARKS[finding.status]}  {wording.STATUS_NAMES[finding.status]}")
-            restyle(status, "status", finding.status)
+            set_role(status, finding.status)
             detail.setText(finding.detail)
 
 

@@ -3,7 +3,8 @@
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from advisor.catalog.load import Catalog
-from advisor.gui.widgets import STRETCH, Fold, Rows, button, column, columns, frame, label, row, searchable, show_text
+from advisor.gui.controls import Button
+from advisor.gui.widgets import STRETCH, Fold, Rows, column, columns, frame, label, row, searchable, show_text
 from advisor.gui.wizard.fields import ListField, TextField
 from advisor.gui.wizard.page import offer
 from advisor.machine.records import Detection
@@ -30,7 +31,7 @@ class Form(QWidget):
         cards = searchable(catalog.short_names, "Optional")
         self.sold_as = ListField("sold_as", "Sold as", cards, "What the seller said it is.")
         self.python = TextField("python", "Python with PyTorch", "Look for one", "Or its environment's folder.")
-        self.browse = button("Choose…", "link")
+        self.browse = Button("Choose…", "link")
         self._python_row = frame(column(self.python, row(self.browse, STRETCH), spacing=0))
         self.details = Fold("details", self._facts)
         options = columns(self.engine, self.seconds, self.sold_as)

@@ -10,14 +10,16 @@ from PySide6.QtWidgets import QComboBox, QFileDialog, QProgressBar
 
 from advisor import selftests
 from advisor.catalog.load import Catalog
-from advisor.errors import CannotTest, CannotWrite, InputError
+from advisor.errors import CannotWrite, InputError
 from advisor.gui.background import Background
+from advisor.gui.controls import Button, ComboBox
+from advisor.gui.failures import in_words
 from advisor.gui.selftest.charts import LivePlots
 from advisor.gui.selftest.findings import Figures, Findings
 from advisor.gui.selftest.form import Form
 from advisor.gui.selftest.report import ReportDialog
 from advisor.gui.theme import Theme
-from advisor.gui.widgets import STRETCH, button, card, label, row, show_text
+from advisor.gui.widgets import STRETCH, card, label, row, show_text
 from advisor.gui.wizard.page import Page
 from advisor.machine.records import Detection
 from advisor.machine.selftest.for_advice import as_own
@@ -43,11 +45,11 @@ class SelfTestPage(Page):
         self.shown: Outcome | None = None
         self.report: ReportDialog | None = None
         self.form, self.findings, self.live, self.figures = Form(catalog), Findings(), LivePlots(), Figures(catalog)
-        self.start, self.cancel, self.open = button("Start", "primary"), button("Cancel"), button("Open a file…")
+        self.start, self.cancel, self.open = Button("Start", "primary"), Button("Cancel"), Button("Open a file…")
         self.progress, self.phase, self.error = QProgressBar(), label(role="muted"), label(role="error")
         self.progress.setTextVisible(False)
         self.progress.setAccessibleName("Progress")
-        self.earlier = QComboBox()
+        self.earlier = ComboBox()
         self.earlier.setPlaceholderText("Earlier results")
         self.earlier.setAccessibleName("Earlier results")
         self.earlier.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
@@ -147,8 +149,7 @@ class SelfTestPage(Page):
             field.show_error(error.message)
             self.reveal(field)
         else:
-            expected = isinstance(error, InputError | CannotTest)
-            show_text(self.error, str(error) if expected else f"That did not work. {type(error).__name__}: {error}")
+            show_text(self.error, in_words(error))
 
     def _clear_errors(self) -> None:
         self.error.hide()

@@ -7,9 +7,11 @@ from advisor.advice.assumptions import usual_assumptions
 from advisor.advice.explanations import EXPLANATIONS, GROUPS
 from advisor.advice.request import Request
 from advisor.catalog.load import Catalog
-from advisor.gui.widgets import STRETCH, button, card, label, row
+from advisor.gui.controls import Button
+from advisor.gui.widgets import STRETCH, card, label, row
 from advisor.gui.wizard.fields import TextField
 from advisor.gui.wizard.page import Page, grid
+from advisor.text import number
 
 
 class AssumptionsPage(Page):
@@ -19,7 +21,7 @@ class AssumptionsPage(Page):
         super().__init__()
         self._inputs = {name: TextField(name, about.label, hint=about.reason) for name, about in EXPLANATIONS.items()}
         self._show_defaults(usual_assumptions(catalog)._asdict())
-        self.reset = button("Put them all back", "link")
+        self.reset = Button("Put them all back", "link")
         self.reset.clicked.connect(self._reset)
         self.lay_out(
             "What is assumed?",
@@ -44,7 +46,7 @@ class AssumptionsPage(Page):
     def _show_defaults(self, values: Mapping[str, float]) -> None:
         for name, field in self._inputs.items():
             if field.value() is None:
-                field.line.setPlaceholderText(f"{values[name]:g}")
+                field.line.setPlaceholderText(number(values[name]))
 
     def _reset(self) -> None:
         self.set_answers({})

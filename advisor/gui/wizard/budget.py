@@ -13,7 +13,7 @@ from advisor.gui.wizard.fields import CheckField, ListField, TextField
 from advisor.gui.wizard.page import Page, grid, offer
 from advisor.needs.fields import ALLOWANCES, CHOICES
 from advisor.needs.model import Needs
-from advisor.text import capitalised, figure
+from advisor.text import capitalised, figure, number
 
 
 class BudgetPage(Page):
@@ -101,7 +101,7 @@ class BudgetPage(Page):
         self._budget.title.setText(f"Budget, in {place.currency}" if place else "Budget")
         self._electricity.title.setText(f"Power price, in {place.currency} a kWh" if place else "Power price, a kWh")
         self._electricity.line.setPlaceholderText(figure(request.electricity_per_kwh) if request else "")
-        self._tax.line.setPlaceholderText(f"{place.tax_percent:g}" if place and place.tax_percent else "None counted")
+        self._tax.line.setPlaceholderText(number(place.tax_percent) if place and place.tax_percent else "None counted")
         self._co2.line.setPlaceholderText(figure(request.co2_g_per_kwh) if request and request.co2_g_per_kwh else "")
 
     def _keep_cloud(self) -> None:

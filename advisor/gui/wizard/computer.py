@@ -9,7 +9,8 @@ from PySide6.QtCore import Signal
 from advisor import api
 from advisor.advice.request import Request
 from advisor.catalog.load import Catalog
-from advisor.gui.widgets import STRETCH, Fold, button, card, columns, label, row, searchable, show_text
+from advisor.gui.controls import Button
+from advisor.gui.widgets import STRETCH, Fold, card, columns, gpu_list, label, row, show_text
 from advisor.gui.wizard.fields import ButtonsField, CheckField, ListField, TextField
 from advisor.gui.wizard.page import Page, offer
 from advisor.gui.wizard.tested import TestedField
@@ -30,15 +31,14 @@ class ComputerPage(Page):
         super().__init__()
         self.found = label("Looking for a GPU…", "heading")
         self._remarks = label(role="muted")
-        names = catalog.short_names
         self._own = ListField(
             "own",
             "Your GPU",
-            searchable([NO_GPU, *names], "None: choose one, or type part of its name"),
+            gpu_list(catalog.short_names, "None: choose one, or type part of its name", first=[NO_GPU]),
             'Keeping it is compared with buying and renting. For several, type "2x RTX 3090".',
         )
         self.tested = TestedField(catalog)
-        self.test = button("Test it: is it genuine, healthy and as fast as it should be?", "link")
+        self.test = Button("Test it: is it genuine, healthy and as fast as it should be?", "link")
         self.test.clicked.connect(self.test_wanted)
         self._site = ButtonsField(
             "site", "Where would a bought card run?", {"At a desk": "desktop", "In a data centre": "datacenter"}

@@ -4,9 +4,10 @@ from collections.abc import Mapping
 from typing import Any
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QButtonGroup, QCheckBox, QComboBox, QLineEdit, QWidget
+from PySide6.QtWidgets import QButtonGroup, QComboBox, QWidget
 
-from advisor.gui.widgets import STRETCH, button, column, frame, label, restyle, row, show_text
+from advisor.gui.controls import Button, CheckBox, ComboBox, LineEdit, mark
+from advisor.gui.widgets import STRETCH, column, frame, label, row, show_text
 
 
 class Field(QWidget):
@@ -39,13 +40,12 @@ class Field(QWidget):
 
     def show_error(self, message: str) -> None:
         show_text(self.error, message)
-        restyle(self.editor, "invalid", bool(message))
+        mark(self.editor, "invalid", bool(message))
 
 
 class TextField(Field):
     def __init__(self, key: str, title: str, placeholder: str = "", hint: str = "", text: str = "") -> None:
-        self.line, self._usual = QLineEdit(text), text
-        self.line.setPlaceholderText(placeholder)
+        self.line, self._usual = LineEdit(text, placeholder), text
         super().__init__(key, title, self.line, hint)
         self.line.textChanged.connect(self.changed)
         self.line.editingFinished.connect(self.finished)
@@ -71,7 +71,7 @@ class ListField(Field):
 
     @classmethod
     def of(cls, key: str, title: str, choices: Mapping[str, object], hint: str = "") -> "ListField":
-        field = cls(key, title, QComboBox(), hint)
+        field = cls(key, title, ComboBox(), hint)
         field.set_choices(choices)
         return field
 
@@ -103,7 +103,7 @@ class ButtonsField(Field):
     """A few choices, all in view."""
 
     def __init__(self, key: str, title: str, choices: Mapping[str, str], hint: str = "") -> None:
-        self.buttons = {value: button(text, checkable=True) for text, value in choices.items()}
+        self.buttons = {value: Button(text, checkable=True) for text, value in choices.items()}
         super().__init__(key, title, frame(row(*self.buttons.values(), STRETCH)), hint)
         self._group = QButtonGroup(self)
         for choice in self.buttons.values():
@@ -122,7 +122,7 @@ class CheckField(Field):
     """A box whose answer is `when_checked`, or its opposite."""
 
     def __init__(self, key: str, text: str, hint: str = "", *, checked: bool, when_checked: bool = True) -> None:
-        self.box = QCheckBox(text)
+        self.box = CheckBox(text)
         self.box.setChecked(checked)
         self._when_checked = when_checked
         super().__init__(key, "", self.box, hint)

@@ -7,7 +7,8 @@ from advisor.catalog.hub import hub_id
 from advisor.catalog.load import Catalog
 from advisor.catalog.models import catalog_name
 from advisor.gui.background import Background
-from advisor.gui.widgets import STRETCH, button, row
+from advisor.gui.controls import Button
+from advisor.gui.widgets import STRETCH, row
 from advisor.gui.wizard.fields import ListField
 
 _DOWNLOAD = "Download its config.json from Hugging Face"
@@ -17,7 +18,7 @@ class ModelSource(QWidget):
     def __init__(self, catalog: Catalog, model: ListField) -> None:
         super().__init__()
         self._catalog, self._model, self._asked_for = catalog, model, ""
-        self.browse, self.download = button("Open a config.json…", "link"), button(_DOWNLOAD, "link")
+        self.browse, self.download = Button("Open a config.json…", "link"), Button(_DOWNLOAD, "link")
         self.setLayout(row(self.browse, self.download, STRETCH, spacing=24))
         self.download.hide()
         self._background = Background(self)

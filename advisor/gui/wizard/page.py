@@ -22,6 +22,8 @@ class Page(QScrollArea):
         content.setMaximumWidth(_WIDTH_PX)
         centred = row(STRETCH, content, STRETCH, spacing=0, margin=24)
         centred.setStretch(1, 1000)
+        self.setAccessibleName(title)
+        self.setFrameShape(QScrollArea.Shape.NoFrame)
         self.setWidgetResizable(True)
         self.setWidget(frame(centred))
         self.fields = {field.key: field for field in self.findChildren(Field)}

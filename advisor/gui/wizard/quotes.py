@@ -6,10 +6,11 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame, QWidget
 
-from advisor.catalog.load import Catalog
-from advisor.gui.widgets import STRETCH, button, card, column, frame, label, row, searchable, show_text
+from advisor.gui.controls import Button, Panel
+from advisor.gui.widgets import STRETCH, card, column, frame, gpu_list, label, row, show_text
 from advisor.gui.wizard.fields import CheckField, Field, ListField, TextField
 from advisor.gui.wizard.page import Page, grid
+from advisor.store.current import current_catalog
 
 _PERIODS = {"An hour": "per_hour", "A month": "per_month", "A year": "per_year"}
 _SPEEDS = {
@@ -21,21 +22,20 @@ _SPEEDS = {
 _CHOSEN = {"rate": ("period", _PERIODS), "pace": ("pace_kind", _SPEEDS)}
 
 
-class QuoteForm(QFrame):
+class QuoteForm(Panel):
     removed = Signal(QFrame)
 
     def __init__(self, gpu_names: Sequence[str], *, buys: bool) -> None:
         super().__init__()
-        self.setObjectName("card")
         self._what = "to buy" if buys else "to rent"
         self._title, self.error, self.remove = (
             label(role="heading", wrap=False),
             label(role="error"),
-            button("Remove", "link"),
+            Button("Remove", "link"),
         )
         inputs: list[Field] = [
             TextField("name", "Name", "Such as the seller's"),
-            ListField("gpu", "GPU", searchable(gpu_names, "Type part of its name")),
+            ListField("gpu", "GPU", gpu_list(gpu_names, "Type part of its name")),
             TextField("count", "Number of GPUs", "1"),
         ]
         if buys:
@@ -90,11 +90,10 @@ class QuoteForm(QFrame):
 
 
 class QuotesField(Field):
-    def __init__(self, catalog: Catalog) -> None:
-        self._names = catalog.short_names
+    def __init__(self) -> None:
         self.forms: list[QuoteForm] = []
         self._list = column(spacing=14)
-        self.add_purchase, self.add_rental = button("Add a quote to buy"), button("Add a quote to rent")
+        self.add_purchase, self.add_rental = Button("Add a quote to buy"), Button("Add a quote to rent")
         super().__init__(
             "quotes", "", frame(column(self._list, row(self.add_purchase, self.add_rental, STRETCH), spacing=14))
         )
@@ -124,7 +123,7 @@ class QuotesField(Field):
         self._add(buys=self.sender() is self.add_purchase).inputs["name"].editor.setFocus()
 
     def _add(self, *, buys: bool) -> QuoteForm:
-        form = QuoteForm(self._names, buys=buys)
+        form = QuoteForm(current_catalog().short_names, buys=buys)
         self.forms.append(form)
         self._list.addWidget(form)
         form.number(len(self.forms))
@@ -145,9 +144,9 @@ class QuotesField(Field):
 class QuotesPage(Page):
     step = "Your quotes"
 
-    def __init__(self, catalog: Catalog) -> None:
+    def __init__(self) -> None:
         super().__init__()
-        self.quotes = QuotesField(catalog)
+        self.quotes = QuotesField()
         only = CheckField(
             "only_quotes", "Compare nothing but these", "The catalog's prices are left out.", checked=False
         )

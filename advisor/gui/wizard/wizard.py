@@ -12,7 +12,8 @@ from advisor import api
 from advisor.advice.request import Request
 from advisor.catalog.load import Catalog
 from advisor.errors import InputError
-from advisor.gui.widgets import STRETCH, button, column, frame, label, row
+from advisor.gui.controls import Button
+from advisor.gui.widgets import STRETCH, column, frame, label, row
 from advisor.gui.wizard.assumptions import AssumptionsPage
 from advisor.gui.wizard.budget import BudgetPage
 from advisor.gui.wizard.computer import ComputerPage
@@ -55,7 +56,7 @@ class Wizard(QWidget):
         super().__init__()
         self.computer, self.workload = ComputerPage(catalog), WorkloadPage(catalog)
         self.usage, self.budget = UsagePage(), BudgetPage(catalog)
-        self.quotes, self.assumptions = QuotesPage(catalog), AssumptionsPage(catalog)
+        self.quotes, self.assumptions = QuotesPage(), AssumptionsPage(catalog)
         steps = self.computer, self.workload, self.usage, self.budget
         self.pages: tuple[Page, ...] = *steps, self.quotes, self.assumptions
         self.words: dict[str, str] = {}  # a title and notes
@@ -64,7 +65,7 @@ class Wizard(QWidget):
         self._loading = False
         self.links = row(spacing=20)
         self._stack = QStackedWidget()
-        self.back, self.next = button("Back"), button("Next", "primary")
+        self.back, self.next = Button("Back"), Button("Next", "primary")
         self.status = label(role="muted", wrap=False)
         footer = frame(
             row(
@@ -173,7 +174,7 @@ class Wizard(QWidget):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            self.back.click() if self.back.hasFocus() else self.next.click()
+            self.next.click()
         else:
             super().keyPressEvent(event)
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QButtonGroup, QPushButton
+from PySide6.QtWidgets import QButtonGroup, QPushButton, QSizePolicy
 
 from advisor import api
 from advisor.advice.notes import workload_notes
@@ -12,13 +12,16 @@ from advisor.advice.request import Request
 from advisor.catalog.load import Catalog
 from advisor.catalog.records import LanguageModel
 from advisor.estimate.workload import Workload, precisions
-from advisor.gui.widgets import STRETCH, Fold, button, card, column, columns, frame, label, row, searchable, show_text
+from advisor.gui.controls import Button
+from advisor.gui.theme import scaled
+from advisor.gui.widgets import STRETCH, Fold, card, column, columns, frame, label, row, searchable, show_text
 from advisor.gui.wizard.fields import ListField, TextField
 from advisor.gui.wizard.memory_bar import MemoryBar
 from advisor.gui.wizard.model_source import ModelSource
 from advisor.gui.wizard.page import Page, grid, offer
 from advisor.needs.model import Needs
 from advisor.report.room import room_sentences
+from advisor.text import grouped
 
 _METHODS = {"qlora": "QLoRA: the least memory", "lora": "LoRA: faster, in more memory", "train": "Train all weights"}
 _USUAL = "Usual"
@@ -71,13 +74,16 @@ PRESETS = (
 
 
 def _tile(preset: Preset) -> QPushButton:
-    tile = button("", "tile", checkable=True)
+    tile = Button("", "tile", checkable=True)
     tile.setAccessibleName(preset.title)
+    tile.setAccessibleDescription(preset.blurb)
     texts = label(preset.title, "strong"), label(preset.blurb, "small")
     for text in texts:
         text.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
     layout = column(STRETCH, *texts, STRETCH, spacing=1)
-    layout.setContentsMargins(12, 4, 4, 4)
+    layout.setContentsMargins(12, 6, 6, 6)
+    tile.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred)
+    tile.setMinimumHeight(scaled(66))
     tile.setLayout(layout)
     return tile
 
@@ -121,7 +127,7 @@ class WorkloadPage(Page):
         self.details = Fold("details", self._details)
         self.memory_bar = MemoryBar()
         self._reading, self.room = label(role="small"), label()
-        self.explain = button("How is this worked out?", "link")
+        self.explain = Button("How is this worked out?", "link")
         self.lay_out(
             "What will it do?",
             "Choose the nearest. The model decides how much memory is needed.",
@@ -202,7 +208,7 @@ class WorkloadPage(Page):
         self._batch.line.setPlaceholderText(str(workload.batch))
         self._accumulation.line.setPlaceholderText(str(workload.accumulation))
         self._context.line.setPlaceholderText(
-            f"{workload.context:,}" if isinstance(workload.model, LanguageModel) else ""
+            grouped(workload.context) if isinstance(workload.model, LanguageModel) else ""
         )
         names = precisions(self._catalog, workload.task, workload.model)
         self._precision.set_choices({_USUAL: None} | {name: name for name in names})

@@ -1,0 +1,180 @@
+"""A tour of the window, with the longest time that it did not answer at each stop. It needs a display."""
+
+import os
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from statistics import median
+from subprocess import check_output
+from threading import active_count
+
+from PySide6.QtCore import QEventLoop, Qt, QTimer
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QSlider, QWidget
+
+from advisor.gui.launch import open_window
+from advisor.gui.window import MainWindow
+from advisor.needs.examples import example_path
+
+_RUNS = 5
+_TICK_MS, _REST_MS = 2, 500
+_LONG_LIST_ROWS = 100_000
+Stop = tuple[str, Callable[[], object]]
+
+
+class Pulse:
+    """A timer that is late by as long as the window is busy, or waits for another thread."""
+
+    def __init__(self) -> None:
+        self._last, self._longest_s, self._rested_ms = time.perf_counter(), 0.0, 0.0
+        self._loop, self._timer = QEventLoop(), QTimer(interval=_TICK_MS, timerType=Qt.TimerType.PreciseTimer)
+        self._timer.timeout.connect(self._beat)
+        self._timer.start()
+
+    def longest_ms(self, act: Callable[[], object]) -> float:
+        """From the act until all work in the background has ended, and the window has been at rest for a while."""
+        self._last, self._longest_s, self._rested_ms = time.perf_counter(), 0, 0
+        QTimer.singleShot(0, act)
+        self._loop.exec()
+        return self._longest_s * 1000
+
+    def _beat(self) -> None:
+        gap_s, self._last = (now := time.perf_counter()) - self._last, now
+        self._longest_s = max(self._longest_s, gap_s)
+        self._rested_ms = self._rested_ms + gap_s * 1000 if active_count() == 1 and gap_s < 0.02 else 0
+        if self._rested_ms > _REST_MS:
+            self._loop.quit()
+
+
+def _dialog() -> QDialog:
+    dialog = QApplication.activeModalWidget()
+    assert isinstance(dialog, QDialog)
+    return dialog
+
+
+def _typing(box: QWidget, text: str) -> Callable[[], None]:
+    def start() -> None:
+        for index, letter in enumerate(text):
+            QTimer.singleShot(120 * index, lambda letter=letter: QTest.keyClicks(box, letter))
+
+    return start
+
+
+def _dragging(slider: QSlider) -> Callable[[], None]:
+    def step(left: list[int]) -> None:
+        if left:
+            slider.setValue(left[0])
+            QTimer.singleShot(30, lambda: step(left[1:]))
+
+    return lambda: step([*range(slider.maximum() + 1), slider.value()])
+
+
+def _chosen_file(path: Path) -> None:
+    dialog = _dialog()
+    assert isinstance(dialog, QFileDialog)
+    dialog.selectFile(str(path))
+    dialog.accept()
+
+
+def _advice(window: MainWindow, folder: Path) -> Iterator[Stop]:
+    wizard, menus = window.wizard, window.menus.actions
+    yield "Type a GPU", _typing(wizard.computer.fields["own"].editor, "GTX 1070")
+    yield "Next", lambda: (QApplication.activePopupWidget() or QWidget()).hide() or wizard.next.click()
+    yield "Choose a preset", wizard.workload.tiles["Run a model locally"].click
+    yield "Choose a preset", wizard.workload.tiles["Fine-tune a language model"].click
+    yield from [("Next", wizard.next.click)] * 2
+    yield "Get advice", wizard.next.click
+    assert window.result
+    for slider in (window.sliders.budget, window.sliders.usage, window.sliders.power):
+        yield "Drag a slider", _dragging(slider.slider)
+    yield "Scroll the advice", _paging(window)
+    yield "Show every option", window.result.options.everything.click
+    yield "Why not", _typing(window.result.why_not.box, "RTX 4090")
+    yield "Why not", lambda: (QApplication.activePopupWidget() or QWidget()).hide()
+    yield "Evidence", window.result.panels[0].facts.links[0].click
+    yield "Evidence", _dialog().accept
+    for theme in ("Dark", "Light"):
+        yield "Change the theme", menus[theme].trigger
+    yield "Save a plan", menus["Save plan"].trigger
+    yield "Save a plan", lambda: _chosen_file(folder / "plan.toml")
+    for suffix in (".pdf", ".xlsx"):
+        yield "Export", menus["Export"].trigger
+        menu = window.desk.bar.menu
+        menu.hide()
+        yield "Export", next(action for action in menu.actions() if suffix in action.text()).trigger
+        yield "Export", lambda suffix=suffix: _chosen_file(folder / f"report{suffix}")
+    for name in ("lab", "servers-2018", "team"):
+        yield "Open an example", lambda name=name: window.desk.open(example_path(name), example=True)
+    for name in ("Your quotes", "Assumptions", "Saved plans"):
+        yield name, menus[name].trigger
+    for name in ("How accurate is it?", "Glossary", "About GPU Advisor"):
+        yield name, menus[name].trigger
+        yield name, _dialog().accept
+
+
+def _paging(window: MainWindow) -> Callable[[], None]:
+    assert window.result
+    bar = window.result.verticalScrollBar()
+
+    def step() -> None:
+        if bar.value() < bar.maximum():
+            bar.setValue(bar.value() + bar.pageStep())
+            QTimer.singleShot(150, step)
+
+    return step
+
+
+def _rest(window: MainWindow, folder: Path) -> Iterator[Stop]:
+    yield "Catalog", window.sidebar.catalog.click
+    assert window.catalog
+    cards = window.catalog.cards
+    yield "Sort the catalog", lambda: cards.view.sortByColumn(2, Qt.SortOrder.DescendingOrder)
+    yield "Search the catalog", _typing(cards.search, "rtx 4")
+    yield "The catalog's chart", cards.as_chart.click
+    yield "A card's details", lambda: (cards.view.selectRow(0), cards.details.click())
+    yield "A card's details", _dialog().accept
+    yield "Check a listing", window.catalog.tabs["Check a listing"].click
+    window.catalog.listing.title.line.setText("EVGA RTX 3090 FTW3 24GB")
+    window.catalog.listing.price.line.setText("900")
+    yield "Check a listing", window.catalog.listing.check.click
+    yield "Self-test", window.sidebar.selftest.click
+    assert window.selftest
+    window.selftest.form.seconds.line.setText("3")
+    yield "Run a self-test", window.selftest.start.click
+    rows = (f"RTX 3090,used,{700 + row / 1000:.3f}0,USD,2026-11-01\n" for row in range(_LONG_LIST_ROWS))
+    (folder / "list.csv").write_text("gpu,condition,price,currency,date\n" + "".join(rows), encoding="utf-8")
+    yield "Catalog", window.sidebar.catalog.click
+    yield "Your prices", window.catalog.tabs["Your prices"].click
+    yield "Your prices", window.catalog.own.import_list.click
+    yield "Preview 100,000 prices", lambda: _chosen_file(folder / "list.csv")
+    yield "Import 100,000 prices", _dialog().keep.click  # type: ignore[attr-defined]
+
+
+def _tour() -> None:
+    with tempfile.TemporaryDirectory() as home:
+        os.environ["GPU_ADVISOR_HOME"] = home
+        _app, window, pulse = QApplication([]), open_window(), Pulse()
+        print(f"Loading the charts, once\t{pulse.longest_ms(lambda: None)}")
+        for part in (_advice, _rest):
+            for name, act in part(window, Path(home)):
+                print(f"{name}\t{pulse.longest_ms(act)}", flush=True)
+        window.close()
+        assert not Path(home, "logs", "errors.log").exists()
+
+
+def main() -> None:
+    runs: list[dict[str, float]] = []
+    for _ in range(_RUNS):  # each in a new process, as the first time is the slowest
+        runs.append({})
+        for line in check_output([sys.executable, __file__, "tour"], text=True).splitlines():
+            name, ms = line.split("\t")
+            runs[-1][name] = max(float(ms), runs[-1].get(name, 0))
+    for name in runs[0]:
+        times_ms = [run[name] for run in runs]
+        print(f"{name:<28}{median(times_ms):5.0f} ms  (worst {max(times_ms):.0f})")
+
+
+if __name__ == "__main__":
+    _tour() if sys.argv[1:] else main()
