@@ -5,6 +5,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from statistics import median
 from subprocess import check_output
@@ -12,16 +13,17 @@ from threading import active_count
 
 from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QSlider, QWidget
+from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QScrollBar, QSlider, QWidget
 
 from advisor.gui.launch import open_window
 from advisor.gui.window import MainWindow
 from advisor.needs.examples import example_path
 
 _RUNS = 5
-_TICK_MS, _REST_MS = 2, 500
+_TICK_MS, _BETWEEN_ACTS_MS, _REST_MS = 2, 40, 500
 _LONG_LIST_ROWS = 100_000
-Stop = tuple[str, Callable[[], object]]
+Act = Callable[[], object]
+Stop = tuple[str, Act | list[Act]]
 
 
 class Pulse:
@@ -33,12 +35,18 @@ class Pulse:
         self._timer.timeout.connect(self._beat)
         self._timer.start()
 
-    def longest_ms(self, act: Callable[[], object]) -> float:
-        """From the act until all work in the background has ended, and the window has been at rest for a while."""
+    def longest_ms(self, acts: Act | list[Act]) -> float:
+        """From the first act until all work in the background has ended, and the window has been at rest for a while."""
         self._last, self._longest_s, self._rested_ms = time.perf_counter(), 0, 0
-        QTimer.singleShot(0, act)
+        QTimer.singleShot(0, partial(self._act, acts if isinstance(acts, list) else [acts]))
         self._loop.exec()
         return self._longest_s * 1000
+
+    def _act(self, left: list[Act]) -> None:
+        if left:
+            self._rested_ms = 0
+            left[0]()
+            QTimer.singleShot(_BETWEEN_ACTS_MS, partial(self._act, left[1:]))
 
     def _beat(self) -> None:
         gap_s, self._last = (now := time.perf_counter()) - self._last, now
@@ -54,21 +62,21 @@ def _dialog() -> QDialog:
     return dialog
 
 
-def _typing(box: QWidget, text: str) -> Callable[[], None]:
-    def start() -> None:
-        for index, letter in enumerate(text):
-            QTimer.singleShot(120 * index, lambda letter=letter: QTest.keyClicks(box, letter))
-
-    return start
+def _close_popup() -> None:
+    if popup := QApplication.activePopupWidget():
+        popup.hide()
 
 
-def _dragging(slider: QSlider) -> Callable[[], None]:
-    def step(left: list[int]) -> None:
-        if left:
-            slider.setValue(left[0])
-            QTimer.singleShot(30, lambda: step(left[1:]))
+def _typing(box: QWidget, text: str) -> list[Act]:
+    return [*(partial(QTest.keyClicks, box, letter) for letter in text), _close_popup]
 
-    return lambda: step([*range(slider.maximum() + 1), slider.value()])
+
+def _dragging(slider: QSlider) -> list[Act]:
+    return [partial(slider.setValue, position) for position in (*range(slider.maximum() + 1), slider.value())]
+
+
+def _paging(bar: QScrollBar) -> list[Act]:
+    return [partial(bar.setValue, place) for place in range(0, bar.maximum() + bar.pageStep(), bar.pageStep())]
 
 
 def _chosen_file(path: Path) -> None:
@@ -81,7 +89,7 @@ def _chosen_file(path: Path) -> None:
 def _advice(window: MainWindow, folder: Path) -> Iterator[Stop]:
     wizard, menus = window.wizard, window.menus.actions
     yield "Type a GPU", _typing(wizard.computer.fields["own"].editor, "GTX 1070")
-    yield "Next", lambda: (QApplication.activePopupWidget() or QWidget()).hide() or wizard.next.click()
+    yield "Next", wizard.next.click
     yield "Choose a preset", wizard.workload.tiles["Run a model locally"].click
     yield "Choose a preset", wizard.workload.tiles["Fine-tune a language model"].click
     yield from [("Next", wizard.next.click)] * 2
@@ -89,10 +97,9 @@ def _advice(window: MainWindow, folder: Path) -> Iterator[Stop]:
     assert window.result
     for slider in (window.sliders.budget, window.sliders.usage, window.sliders.power):
         yield "Drag a slider", _dragging(slider.slider)
-    yield "Scroll the advice", _paging(window)
+    yield "Scroll the advice", _paging(window.result.verticalScrollBar())
     yield "Show every option", window.result.options.everything.click
     yield "Why not", _typing(window.result.why_not.box, "RTX 4090")
-    yield "Why not", lambda: (QApplication.activePopupWidget() or QWidget()).hide()
     yield "Evidence", window.result.panels[0].facts.links[0].click
     yield "Evidence", _dialog().accept
     for theme in ("Dark", "Light"):
@@ -104,26 +111,14 @@ def _advice(window: MainWindow, folder: Path) -> Iterator[Stop]:
         menu = window.desk.bar.menu
         menu.hide()
         yield "Export", next(action for action in menu.actions() if suffix in action.text()).trigger
-        yield "Export", lambda suffix=suffix: _chosen_file(folder / f"report{suffix}")
+        yield "Export", partial(_chosen_file, folder / f"report{suffix}")
     for name in ("lab", "servers-2018", "team"):
-        yield "Open an example", lambda name=name: window.desk.open(example_path(name), example=True)
+        yield "Open an example", partial(window.desk.open, example_path(name), example=True)
     for name in ("Your quotes", "Assumptions", "Saved plans"):
         yield name, menus[name].trigger
     for name in ("How accurate is it?", "Glossary", "About GPU Advisor"):
         yield name, menus[name].trigger
         yield name, _dialog().accept
-
-
-def _paging(window: MainWindow) -> Callable[[], None]:
-    assert window.result
-    bar = window.result.verticalScrollBar()
-
-    def step() -> None:
-        if bar.value() < bar.maximum():
-            bar.setValue(bar.value() + bar.pageStep())
-            QTimer.singleShot(150, step)
-
-    return step
 
 
 def _rest(window: MainWindow, folder: Path) -> Iterator[Stop]:
@@ -133,7 +128,8 @@ def _rest(window: MainWindow, folder: Path) -> Iterator[Stop]:
     yield "Sort the catalog", lambda: cards.view.sortByColumn(2, Qt.SortOrder.DescendingOrder)
     yield "Search the catalog", _typing(cards.search, "rtx 4")
     yield "The catalog's chart", cards.as_chart.click
-    yield "A card's details", lambda: (cards.view.selectRow(0), cards.details.click())
+    yield "A card's details", partial(cards.view.selectRow, 0)
+    yield "A card's details", cards.details.click
     yield "A card's details", _dialog().accept
     yield "Check a listing", window.catalog.tabs["Check a listing"].click
     window.catalog.listing.title.line.setText("EVGA RTX 3090 FTW3 24GB")
@@ -159,7 +155,7 @@ def _tour() -> None:
         print(f"Loading the charts, once\t{pulse.longest_ms(lambda: None)}")
         for part in (_advice, _rest):
             for name, act in part(window, Path(home)):
-                print(f"{name}\t{pulse.longest_ms(act)}", flush=True)
+                print(f"{name}\t{pulse.longest_ms(act):.1f}", flush=True)
         window.close()
         assert not Path(home, "logs", "errors.log").exists()
 

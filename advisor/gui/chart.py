@@ -8,7 +8,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtWidgets import QLabel, QWidget
 
-from advisor.gui.theme import Theme
+from advisor.gui.theme import Theme, scaled
 from advisor.gui.widgets import column, label
 
 DASHES = (Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine, Qt.PenStyle.DotLine, Qt.PenStyle.DashDotLine)
@@ -27,13 +27,14 @@ class Chart(QWidget):
         self.legend = QLabel(wordWrap=True, textFormat=Qt.TextFormat.RichText)
         self.legend.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.plot = _Plot(enableMenu=False)
-        self.plot.setFixedHeight(250)
+        self.plot.setFixedHeight(scaled(250))
+        self.plot.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # a table has the same figures, for the keyboard
         self.set_title(title)
         self.plot.setMouseEnabled(False, False)
         self.plot.hideButtons()
         self.plot.disableAutoRange()
         self.plot.showGrid(x=False, y=True, alpha=0.25)
-        self.plot.getAxis("left").setWidth(72)
+        self.plot.getAxis("left").setWidth(scaled(72))
         self.body = column(self._title, self.caption, self.plot, self.legend, spacing=4)
         self.body.setStretch(3, 1)
         self.setLayout(self.body)

@@ -1,16 +1,13 @@
-"""Messages, and the questions that come before a file is written."""
+"""Messages and short questions."""
 
-import os
 from collections.abc import Callable
-from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QFileDialog, QMessageBox, QWidget
+from PySide6.QtWidgets import QDialog, QMessageBox, QWidget
 
 from advisor.gui.controls import Button
 from advisor.gui.failures import is_meant
 from advisor.gui.widgets import STRETCH, Item, column, label, row, text_box
-from advisor.report.formats.choose import format_of
 
 
 def tell(parent: QWidget, text: str, *, warning: bool = True) -> None:
@@ -37,29 +34,6 @@ def _message(parent: QWidget, text: str, icon: QMessageBox.Icon) -> QMessageBox:
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setText(text)
     return box
-
-
-def choose_file(
-    parent: QWidget, title: str, start: Path, kind: str, suffix: str, then: Callable[[Path], object], *, new: bool
-) -> None:
-    """A `new` file gets the suffix, and replaces none unasked."""
-
-    def take() -> None:
-        path = Path(dialog.selectedFiles()[0])
-        if not new or format_of(path) == suffix:
-            then(path)
-        elif os.path.lexists(whole := f"{path}{suffix}"):  # to the dialog, "plan v1.2" has a suffix already
-            confirm(parent, f"{Path(whole).name} is there already. Replace it?", "Replace", lambda: then(Path(whole)))
-        else:
-            then(Path(whole))
-
-    dialog = QFileDialog(parent, title, str(start), f"{kind} (*{suffix});;All files (*)")
-    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave if new else QFileDialog.AcceptMode.AcceptOpen)
-    dialog.setFileMode(QFileDialog.FileMode.AnyFile if new else QFileDialog.FileMode.ExistingFile)
-    dialog.setDefaultSuffix(suffix if new else "")
-    dialog.accepted.connect(take)
-    dialog.open()
 
 
 class NotesDialog(QDialog):

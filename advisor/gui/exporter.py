@@ -10,9 +10,11 @@ from PySide6.QtCore import QStandardPaths, QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from advisor.gui.access import announce
 from advisor.gui.background import Background
+from advisor.gui.choosing import choose_to_write
 from advisor.gui.controls import Button
-from advisor.gui.dialogs import choose_file, tell, tell_of
+from advisor.gui.dialogs import tell, tell_of
 from advisor.gui.widgets import STRETCH, label, row
 from advisor.report.formats.choose import ADVICE_FORMATS, check_report_target
 
@@ -41,6 +43,7 @@ class Exporter(QWidget):
 
     def say(self, text: str) -> None:
         self.status.setText(text)
+        announce(self.status, text)
         self.open.hide()
 
     def start_in(self, name: str) -> Path:
@@ -69,9 +72,7 @@ class Exporter(QWidget):
             self.say(f"Writing {path.name}…")
             self._background.run(work, lambda warning: self._finish(path, warning))
 
-        choose_file(
-            self.window(), "Export", self.start_in(stem + suffix), ADVICE_FORMATS[suffix], suffix, start, new=True
-        )
+        choose_to_write(self, "Export", self.start_in(stem + suffix), ADVICE_FORMATS[suffix], start)
 
     def wait(self) -> None:
         """So that closing the window does not cost the file."""

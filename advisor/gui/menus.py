@@ -89,7 +89,7 @@ class Menus(QObject):
 
     def _view(self, menu: QMenu) -> None:
         for number, (name, step) in enumerate(self._window.sidebar.buttons.items(), 1):
-            self._add(menu, name, step.click, f"Ctrl+{number}")
+            self._add(menu, name, step.click, f"Ctrl+{number % 10}")
         menu.addSeparator()
         themes, group = menu.addMenu("&Theme"), QActionGroup(self)
         for choice, text in CHOICES.items():

@@ -1,11 +1,19 @@
 """What the tables share."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPoint, Qt
-from PySide6.QtGui import QContextMenuEvent, QGuiApplication, QKeyEvent, QKeySequence, QPainter, QPaintEvent
+from PySide6.QtGui import (
+    QContextMenuEvent,
+    QGuiApplication,
+    QKeyEvent,
+    QKeySequence,
+    QPainter,
+    QPaintEvent,
+    QResizeEvent,
+)
 from PySide6.QtWidgets import QHeaderView, QMenu, QTableView
 
 from advisor.gui.cells import Cells, Headings, Index, Role
@@ -13,15 +21,17 @@ from advisor.gui.theme import colour, scaled
 from advisor.gui.tips import tooltip
 
 ROOT = QModelIndex()
-_ROW_PX = 29
+_ROW_PX, _LEAST_NAME_PX = 29, 200
 
 
 class Table(QTableView):
-    """A column with a width of 0 takes what is left."""
+    """A column with a width of 0 takes what is left. Where that is too little, the `spare` ones go, in turn."""
 
     def __init__(self, name: str, model: QAbstractTableModel, widths_px: Sequence[int], empty: str = "") -> None:
         super().__init__()
-        self.empty = empty
+        self.empty, self._widths_px = empty, widths_px
+        self.spare: Sequence[int] = ()
+        self._unused: Collection[int] = ()
         self.setHorizontalHeader(Headings())
         self.setItemDelegate(Cells(self))
         self.setModel(model)
@@ -45,6 +55,18 @@ class Table(QTableView):
 
     def height_for(self, rows: int) -> int:
         return scaled(_ROW_PX) * (rows + 1)
+
+    def leave_out(self, columns: Collection[int]) -> None:
+        self._unused, spare = columns, list(self.spare)
+        shown = {column: scaled(width) for column, width in enumerate(self._widths_px) if column not in columns}
+        while spare and self.width() - sum(shown.values()) < scaled(_LEAST_NAME_PX):
+            shown.pop(spare.pop(0), None)
+        for column in range(len(self._widths_px)):
+            self.setColumnHidden(column, column not in shown)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.leave_out(self._unused)
+        super().resizeEvent(event)
 
     def copy(self) -> None:
         """The chosen row, under its headings."""

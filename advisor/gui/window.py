@@ -53,7 +53,6 @@ class MainWindow(QMainWindow):
         with suppress(CannotStore):  # the Saved page tells of it
             look = remembered.last_look()
         self.looks = Looks(self, look.get("theme", ""))
-        self.setWindowTitle("GPU Advisor")
         self.setWindowIcon(QIcon(str(resources_folder() / "icon.svg")))
         self.wizard, self.sliders = Wizard(self._catalog), Sliders()
         self.result: ResultPage | None = None  # made when first needed, with its charts
@@ -103,6 +102,7 @@ class MainWindow(QMainWindow):
         self.desk.opened.connect(self._show_advice)
         self.desk.reworded.connect(self._rerank)
         self.desk.saved.connect(self._hide_changes)
+        self.desk.saved.connect(self._show_title)
 
     def choose_theme(self, choice: str) -> None:
         self.looks.choose(choice)
@@ -177,7 +177,13 @@ class MainWindow(QMainWindow):
         self._stack.setCurrentWidget(page)
         for of_advice in (self.sliders, self.desk.bar):
             of_advice.setVisible(page is self.result)
+        self._show_title()
         self.menus.follow(has_answers=page in (self.result, self.wizard), has_advice=page is self.result)
+
+    def _show_title(self) -> None:
+        """Qt adds the app's name."""
+        name = self.desk.plan.path.name if self.desk.plan else "GPU Advisor"
+        self.setWindowTitle(name.replace("[*]", "[*][*]"))
 
     def _show_wizard(self, index: int) -> None:
         self._turn_to(self.wizard)

@@ -11,6 +11,7 @@ from advisor.catalog.own import Entry
 from advisor.errors import InputError
 from advisor.gui.background import Background
 from advisor.gui.controls import Button
+from advisor.gui.tips import Tips
 from advisor.gui.widgets import STRETCH, column, label, row, searchable, show_text
 from advisor.gui.wizard.fields import ButtonsField, Field, ListField, TextField
 from advisor.gui.wizard.page import grid
@@ -100,6 +101,7 @@ class AddDialog(QDialog):
         for choice in self.findChildren(type(cancel)):
             choice.setAutoDefault(False)
         self.add.setDefault(True)
+        Tips(self)
         self._background = Background(self)
         self._background.failed.connect(self._refuse)
         cancel.clicked.connect(self.reject)

@@ -4,7 +4,6 @@ from functools import partial
 from typing import NamedTuple
 
 from PySide6.QtCore import QModelIndex, Qt, Signal
-from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QButtonGroup, QLineEdit, QStackedWidget, QWidget
 
 from advisor.advice.request import Request
@@ -15,7 +14,7 @@ from advisor.gui.catalog.scatter import Scatter
 from advisor.gui.catalog.value_model import KEYS, ValueModel
 from advisor.gui.controls import Button, CheckBox, ComboBox, LineEdit, mark
 from advisor.gui.table import Table
-from advisor.gui.theme import Theme
+from advisor.gui.theme import Theme, scaled
 from advisor.gui.tips import tooltip
 from advisor.gui.widgets import STRETCH, card, column, label, row
 from advisor.needs.fields import AMOUNTS
@@ -23,7 +22,8 @@ from advisor.report.catalog import table
 from advisor.report.catalog.card import COMPARED, Dossier, compared, comparison_sheet
 
 _WIDTHS_PX = (0, 50, 82, 84, 84, 90, 70, 66, 80, 74)
-_SPARED_UNDER_PX = {"per-gb": 920, "per-watt": 850, "standing": 780, "rent": 710}
+_SPARE = ("per-gb", "per-watt", "standing", "rent")
+_NO_MATCH = "No GPU matches. Clear a filter, or tick the box for those that cannot do the work."
 _HINT = "Double-click a price to put in yours; clear it for ours. Tick cards to compare them."
 
 
@@ -48,7 +48,8 @@ class CardsTab(QWidget):
         self.pickable, self.everything = CheckBox("Only possible picks"), CheckBox("Also those that cannot do it")
         self.as_table, self.as_chart = (Button(name, "choice", checkable=True) for name in ("Table", "Chart"))
         self.model, self.scatter = ValueModel(), Scatter()
-        self.view = Table("Cards", self.model, _WIDTHS_PX)
+        self.view = Table("Cards", self.model, _WIDTHS_PX, "Loading…")
+        self.view.spare = [KEYS.index(key) for key in _SPARE]
         self.view.horizontalHeader().setSortIndicator(KEYS.index("value"), Qt.SortOrder.DescendingOrder)
         self.view.setSortingEnabled(True)
         self._views, self._choices = QStackedWidget(), QButtonGroup(self)
@@ -86,7 +87,7 @@ class CardsTab(QWidget):
         self.scatter.set_theme(theme)
 
     def show_browsed(self, browsed: Browsed) -> None:
-        self._browsed = browsed
+        self._browsed, self.view.empty = browsed, _NO_MATCH
         self.max_price.setPlaceholderText(f"Most {browsed.request.setting.place.currency}")
         self.notes.setText(" ".join(table.table_notes(browsed.catalog, browsed.request)))
         if not set(self.model.ticked) <= browsed.catalog.gpus.keys():
@@ -96,12 +97,6 @@ class CardsTab(QWidget):
     def choose(self, gpu_id: str) -> None:
         self._chosen_id = gpu_id
         self._reselect()
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        """In a small window the names come before the last columns."""
-        for key, width_px in _SPARED_UNDER_PX.items():
-            self.view.setColumnHidden(KEYS.index(key), self.width() < width_px)
-        super().resizeEvent(event)
 
     def _refill(self) -> None:
         if self._browsed is None:
@@ -131,7 +126,7 @@ class CardsTab(QWidget):
             self._chosen_id = chosen.gpu.id
             self.about.setText(f"{table.name_of(chosen)}. {table.explained(self._browsed.request, chosen) or _HINT}")
         else:
-            self.about.setText(_HINT if self.model.rows else "No GPU matches. One that cannot do the work may.")
+            self.about.setText(_HINT if self.model.rows else _NO_MATCH * self.as_chart.isChecked())
 
     def _show_ticks(self) -> None:
         count = len(self.model.ticked)
@@ -160,7 +155,7 @@ def _box(name: str, width_px: int | None = None) -> QLineEdit:
     box.setClearButtonEnabled(width_px is None)
     box.setAccessibleName(name)
     if width_px:
-        box.setFixedWidth(width_px)
+        box.setFixedWidth(scaled(width_px))
     return box
 
 

@@ -9,14 +9,19 @@ from advisor import api
 from advisor.advice.listing import DEAR, FAIR, GOOD, TOO_GOOD
 from advisor.catalog.load import Catalog
 from advisor.errors import InputError
+from advisor.gui.access import announce
 from advisor.gui.controls import Button, mark
 from advisor.gui.rich_text import to_html
-from advisor.gui.theme import Theme
+from advisor.gui.theme import Theme, scaled
 from advisor.gui.widgets import STRETCH, card, column, frame, label, row
 from advisor.gui.wizard.fields import ListField, TextField
 from advisor.report.catalog.listing import listing_blocks
 from advisor.report.sheet import Block
 
+_LEAD = (
+    "Paste a title from any shop or marketplace. You are told which card it is, whether it is only a box, a part or a "
+    "broken one, and whether the price is fair. Nothing is sent anywhere."
+)
 _STATUS: dict[str | None, str] = {GOOD: "pass", FAIR: "pass", DEAR: "warn", TOO_GOOD: "fail"}
 
 
@@ -35,10 +40,10 @@ class ListingTab(QWidget):
         self.details.document().setDocumentMargin(14)
         self._box = frame(column(self.verdict, margin=14), "verdict")
         self.answer = frame(column(self._box, self.details, row(self.selftest, STRETCH)))
-        self.price.setFixedWidth(150)
+        self.price.setFixedWidth(scaled(150))
         asked = row(self.title, self.price, self.condition, column(label(), self.check, STRETCH, spacing=4), spacing=12)
         asked.setStretch(0, 1)
-        layout = column(card(asked), self.answer, STRETCH, spacing=12)
+        layout = column(card(asked, label(_LEAD, "small")), self.answer, STRETCH, spacing=12)
         layout.setStretch(1, 1000)
         self.setLayout(layout)
         self.answer.hide()
@@ -54,7 +59,7 @@ class ListingTab(QWidget):
 
     def show_prices(self, catalog: Catalog, place: Mapping[str, Any], currency: str) -> None:
         self._known = catalog, place
-        self.price.title.setText(f"Price, in {currency}")
+        self.price.set_title(f"Price, in {currency}")
         if not self.answer.isHidden():
             self._check()
 
@@ -71,6 +76,7 @@ class ListingTab(QWidget):
             self.answer.hide()
             return
         self.verdict.setText(listing.summary)
+        announce(self.verdict, listing.summary)
         mark(self._box, "status", "fail" if listing.kind == "not_a_card" else _STATUS.get(listing.verdict, "warn"))
         self._blocks = listing_blocks(self._known[0], listing)
         self.set_theme(self._theme)

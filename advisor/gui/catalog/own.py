@@ -6,13 +6,14 @@ from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QFileDialog, QMenu, QTableView, QWidget
+from PySide6.QtWidgets import QMenu, QTableView, QWidget
 
 from advisor.catalog.own import OwnPrice
 from advisor.catalog.records import Gpu
 from advisor.gui.background import Background
 from advisor.gui.catalog.adding import FORMS, AddDialog
 from advisor.gui.catalog.importing import ImportDialog
+from advisor.gui.choosing import choose_to_open
 from advisor.gui.controls import Button
 from advisor.gui.dialogs import confirm
 from advisor.gui.table import Table, TextModel
@@ -95,15 +96,11 @@ class OwnTab(QWidget):
         dialog.open()
 
     def _ask_for_file(self) -> None:
-        dialog = QFileDialog(self, "Import a price list", "", "Price lists (*.csv *.tsv *.txt *.xlsx);;All files (*)")
-        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
-        dialog.accepted.connect(lambda: self._preview(dialog.selectedFiles()[0]))
-        dialog.open()
+        choose_to_open(self, "Import a price list", "Price lists (*.csv *.tsv *.txt *.xlsx)", self._preview)
 
-    def _preview(self, name: str) -> None:
+    def _preview(self, path: Path) -> None:
         assert self._stored
-        dialog = ImportDialog(self, Path(name), self._stored.catalog)
+        dialog = ImportDialog(self, path, self._stored.catalog)
         dialog.imported.connect(self.changed)
         dialog.open()
 

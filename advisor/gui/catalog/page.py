@@ -1,6 +1,7 @@
 """The Catalog page's three tabs, and the loading that they share."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any, NamedTuple
 
 from PySide6.QtCore import Signal
@@ -10,7 +11,7 @@ from advisor import api
 from advisor.advice.study.value import value_table
 from advisor.catalog.records import Gpu
 from advisor.errors import CannotStore, InputError
-from advisor.gui.background import Background
+from advisor.gui.background import Background, Newest
 from advisor.gui.catalog.cards import Browsed, CardsTab
 from advisor.gui.catalog.listing import ListingTab
 from advisor.gui.catalog.own import OwnTab
@@ -28,7 +29,6 @@ Answers = Mapping[str, Any]
 
 
 class _Loaded(NamedTuple):
-    turn: int
     browsed: Browsed
     place: Answers
     stored: Stored | None
@@ -42,7 +42,7 @@ class CatalogPage(QWidget):
     def __init__(self, theme: Theme) -> None:
         super().__init__()
         self._answers: tuple[Answers, Answers] = {}, {}
-        self._turn, self._currency = 0, "USD"
+        self._currency = "USD"
         self.cards, self.own, self.listing = CardsTab(), OwnTab(), ListingTab(theme)
         pages = {"Cards": self.cards, "Your prices": self.own, "Check a listing": self.listing}
         self.tabs = {name: Button(name, checkable=True) for name in pages}
@@ -59,8 +59,9 @@ class CatalogPage(QWidget):
         layout = column(top, asked, self.said, self.error, self._stack, spacing=6, margin=18)
         layout.setStretch(4, 1)
         self.setLayout(layout)
-        self._background = Background(self)
-        self._background.failed.connect(self._show_error)
+        self._background, self._loading = Background(self), Newest(self)
+        for work in (self._background, self._loading):
+            work.failed.connect(self._show_error)
         self._group.idClicked.connect(self._stack.setCurrentIndex)
         self._group.idClicked.connect(self.said.hide)
         self.cards.model.price_typed.connect(self._set_price)
@@ -84,15 +85,12 @@ class CatalogPage(QWidget):
         self.cards.search.selectAll()
 
     def _reload(self, said: str) -> None:
-        self._turn += 1
-        turn, answers = self._turn, self._answers
         show_text(self.said, said)
         self.error.hide()
-        self._background.run(lambda: _load(turn, *answers), self._show)
+        self._loading.forget()
+        self._loading.run(partial(_load, *self._answers), self._show)
 
     def _show(self, loaded: _Loaded) -> None:
-        if loaded.turn != self._turn:
-            return
         catalog, request, _ = loaded.browsed
         place = request.setting.place
         self._currency = place.currency
@@ -120,7 +118,7 @@ class CatalogPage(QWidget):
         show_text(self.error, in_words(error))
 
 
-def _load(turn: int, work: Answers, place: Answers) -> _Loaded:
+def _load(work: Answers, place: Answers) -> _Loaded:
     catalog, problem, kept = current_catalog(), "", None
     try:
         request = api.browsing(Needs.from_answers({**work, **place}), catalog)
@@ -131,4 +129,4 @@ def _load(turn: int, work: Answers, place: Answers) -> _Loaded:
         kept = stored()
     except CannotStore as error:
         problem = str(error)
-    return _Loaded(turn, Browsed(catalog, request, value_table(catalog, request.setting)), place, kept, problem)
+    return _Loaded(Browsed(catalog, request, value_table(catalog, request.setting)), place, kept, problem)

@@ -11,6 +11,7 @@ from advisor.gui.cells import Index, Role
 from advisor.gui.table import ROOT, alignment
 from advisor.gui.theme import colour
 from advisor.gui.tips import tooltip
+from advisor.needs.amounts import for_editing
 from advisor.report.catalog import table
 
 KEYS = ("name", *FIGURES, "standing")
@@ -70,7 +71,7 @@ class ValueModel(QAbstractTableModel):
             case Role.DisplayRole:
                 return self._columns[key].text(row)
             case Role.EditRole:
-                return f"{price:.2f}".removesuffix(".00") if (price := row.price(key)) else ""
+                return for_editing(f"{price:.2f}".removesuffix(".00")) if (price := row.price(key)) else ""
             case Role.CheckStateRole if key == "name":
                 return Qt.CheckState.Checked if row.gpu.id in self.ticked else Qt.CheckState.Unchecked
             case Role.ToolTipRole if key in ("name", "standing"):

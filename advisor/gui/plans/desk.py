@@ -12,8 +12,9 @@ from advisor import api, plans
 from advisor.advice.records import Advice
 from advisor.errors import CannotStore, CannotWrite, InputError
 from advisor.gui.background import Background
+from advisor.gui.choosing import choose_to_open, choose_to_write
 from advisor.gui.controls import Button
-from advisor.gui.dialogs import NotesDialog, choose_file, confirm, tell_of
+from advisor.gui.dialogs import NotesDialog, confirm, tell_of
 from advisor.gui.plans.bar import PlanBar
 from advisor.gui.plans.drafts import Drafts
 from advisor.gui.wizard.fields import TextField
@@ -75,9 +76,7 @@ class Desk(QObject):
         return plans.changes(plan.saved, advice) if plan and wizard.as_opened else None
 
     def browse(self) -> None:
-        choose_file(
-            self._wizard.window(), "Open a plan", self.bar.exporter.start_in(""), "Plans", ".toml", self.open, new=False
-        )
+        choose_to_open(self._wizard, "Open a plan", "Plans (*.toml)", self.open, self.bar.exporter.start_in(""))
 
     def open(self, path: Path, *, example: bool = False) -> None:
         def show(found: tuple[plans.Plan, Advice, dict[str, Any]]) -> None:
@@ -131,7 +130,7 @@ class Desk(QObject):
 
     def save_as(self) -> None:
         start = self.bar.exporter.start_in(f"{self.bar.stem}.toml")
-        choose_file(self._wizard.window(), "Save this plan", start, "Plans", ".toml", self._save_to, new=True)
+        choose_to_write(self._wizard, "Save this plan", start, "Plans", self._save_to)
 
     def _save_to(self, path: Path) -> None:
         advice = self.bar.advice

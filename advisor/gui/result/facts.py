@@ -5,8 +5,11 @@ from PySide6.QtWidgets import QPushButton
 
 from advisor.advice.records import Advice, Option
 from advisor.gui.controls import Button
+from advisor.gui.tips import explained
 from advisor.gui.widgets import Rows
 from advisor.report import wording
+
+_OPENS = "<p>Show the inputs and measurements behind it.</p>"
 
 
 class Facts(Rows):
@@ -23,7 +26,7 @@ class Facts(Rows):
         for link in self.links:
             opens = link.text() in wording.ESTIMATES
             link.setEnabled(opens)
-            link.setToolTip("Show the inputs and measurements behind it" * opens)
+            link.setToolTip(_OPENS * opens + explained(link.text()))
 
     def _add_name(self, row: int) -> QPushButton:
         link = Button("", "fact")

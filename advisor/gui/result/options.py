@@ -6,8 +6,9 @@ from PySide6.QtWidgets import QWidget
 from advisor.advice.records import Advice
 from advisor.gui.controls import CheckBox
 from advisor.gui.result.facts import Facts
-from advisor.gui.result.options_model import TIME_COLUMN, VALUE_COLUMN, OptionsModel
+from advisor.gui.result.options_model import SPARE_COLUMNS, TIME_COLUMN, VALUE_COLUMN, OptionsModel
 from advisor.gui.table import Table
+from advisor.gui.theme import scaled
 from advisor.gui.widgets import STRETCH, Rows, column, frame, label, row
 from advisor.report import wording
 
@@ -23,11 +24,12 @@ class OptionsTable(QWidget):
         self.model = OptionsModel()
         self.everything = CheckBox()
         self.view = Table("Options", self.model, _WIDTHS_PX)
+        self.view.spare = SPARE_COLUMNS
         self.view.horizontalHeader().setSortIndicator(VALUE_COLUMN, Qt.SortOrder.AscendingOrder)
         self.view.setSortingEnabled(True)
         self.name, self.costs = label(role="strong"), Rows(figures=True)
         self.facts, self._warnings, self.sources = Facts(), Rows(role="warning"), Rows(role="small")
-        self.costs.setFixedWidth(280)
+        self.costs.setFixedWidth(scaled(280))
         figures = row(column(self.costs, STRETCH), column(self.facts, self._warnings, STRETCH), spacing=36)
         figures.setStretch(1, 1)
         self._details = frame(column(self.name, figures, self.sources))
@@ -36,11 +38,10 @@ class OptionsTable(QWidget):
         self.everything.toggled.connect(self._refill)
         self.model.modelReset.connect(self._reselect)
         self.view.selectionModel().selectionChanged.connect(self._show_selected)
-        self.view.clicked.connect(self._remember)
 
     def show_advice(self, advice: Advice) -> None:
         self._advice = advice
-        self.view.setColumnHidden(TIME_COLUMN, not advice.request.usage.per)
+        self.view.leave_out([TIME_COLUMN] * (not advice.request.usage.per))
         held = sum(not option.pickable for option in advice.options)
         self.everything.setText(f"Also show what could work but is no pick ({held})")
         self.everything.setVisible(0 < held < len(advice.options))
@@ -55,9 +56,6 @@ class OptionsTable(QWidget):
             everything = self.everything.isChecked() or self._advice.picks["recommended"] is None
             self.model.show_advice(self._advice, everything=everything)
 
-    def _remember(self) -> None:
-        self._chosen_id = self.model.options[self.view.currentIndex().row()].id
-
     def _reselect(self) -> None:
         """The row that the user chose stays open while it is there; otherwise the recommendation is."""
         ids = [option.id for option in self.model.options]
@@ -67,12 +65,15 @@ class OptionsTable(QWidget):
         if ids and self._advice:
             recommended = self._advice.picks["recommended"]
             wanted = (self._chosen_id, recommended and recommended.id, ids[0])
+            chosen_id = self._chosen_id
             self.view.selectRow(next(ids.index(id_) for id_ in wanted if id_ in ids))
+            self._chosen_id = chosen_id  # that was not the user's choice
 
     def _show_selected(self) -> None:
         rows = self.view.selectionModel().selectedRows()
         if rows and self._advice:
             option = self.model.options[rows[0].row()]
+            self._chosen_id = option.id
             self.name.setText(wording.heading(option))
             self.costs.set_rows(wording.cost_rows(self._advice, option))
             self.facts.show_option(self._advice, option, everything=True)

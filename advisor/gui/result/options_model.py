@@ -9,7 +9,7 @@ from advisor.advice.records import KIND_NAMES, Advice, Option
 from advisor.advice.shortlist import job_hours
 from advisor.gui.cells import Index, Role
 from advisor.gui.table import ROOT, alignment
-from advisor.gui.tips import tooltip
+from advisor.gui.tips import explained, tooltip
 from advisor.report import wording
 from advisor.text import duration, figure, number, plural
 
@@ -46,6 +46,7 @@ COLUMNS = (
     _Column("Note", lambda o: (not o.pickable, len(o.warnings)), _note, is_figure=False),
 )
 SPEED_COLUMN, VALUE_COLUMN, TIME_COLUMN = 3, 6, 7
+SPARE_COLUMNS = (2, 4, 8, TIME_COLUMN)  # the chosen row's details say the same
 
 
 class OptionsModel(QAbstractTableModel):
@@ -94,4 +95,6 @@ class OptionsModel(QAbstractTableModel):
             return speed or COLUMNS[section].title
         if role == Role.ToolTipRole and section == VALUE_COLUMN and self._advice:
             return f"Of a million {self._advice.request.setting.workload.work_unit}, and that against the best value's."
+        if role == Role.ToolTipRole:
+            return explained(self.headerData(section, orientation)) or None
         return alignment(COLUMNS[section].is_figure) if role == Role.TextAlignmentRole else None

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QSlider, QWidget
 
 from advisor.advice.request import Request
 from advisor.advice.usage import HOURS_PER_WEEK
+from advisor.gui.access import announce
 from advisor.gui.widgets import STRETCH, column, label, row
 from advisor.needs.fields import AMOUNTS
 from advisor.needs.model import ATTRIBUTES, Needs
@@ -44,11 +45,16 @@ class StepSlider(QWidget):
         self.slider.setRange(0, len(self.values) - 1)
         self.slider.setValue(self.values.index(value))
         self.slider.blockSignals(False)
-        self.reading.setText(text(value))
+        self._show(value)
 
     def _on_move(self, position: int) -> None:
-        self.reading.setText(self._text(self.values[position]))
+        self._show(self.values[position])
+        announce(self.slider, self.reading.text())  # its own value is only a position
         self.moved.emit(self._key, self.values[position])
+
+    def _show(self, value: float) -> None:
+        self.reading.setText(self._text(value))
+        self.slider.setAccessibleDescription(self.reading.text())
 
 
 class Sliders(QWidget):

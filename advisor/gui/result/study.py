@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 
 from advisor.advice.records import Advice
 from advisor.advice.study.cheapest_map import CheapestMap, cheapest_map
-from advisor.gui.background import Background
+from advisor.gui.background import Newest
 from advisor.gui.controls import Panel
 from advisor.gui.result.study_charts import MapChart, StackChart
 from advisor.gui.rich_text import to_html
@@ -48,7 +48,7 @@ class Study(QWidget):
         self.cards: list[SheetCard] = []
         self._column = column(self._charts, spacing=14)
         self.setLayout(self._column)
-        self._background = Background(self)
+        self._background = Newest(self)
         self._rest = QTimer(self, singleShot=True, interval=_REST_MS)
         self._rest.timeout.connect(self._start)
 
@@ -60,6 +60,7 @@ class Study(QWidget):
 
     def show_advice(self, advice: Advice) -> None:
         self._advice = advice
+        self._background.forget()
         if self.isVisible():
             self._rest.start()
         else:  # a new question, whose page must not show the last one's figures
@@ -77,8 +78,6 @@ class Study(QWidget):
         self._background.run(find, self._show)
 
     def _show(self, findings: _Findings) -> None:
-        if findings.advice is not self._advice:  # the slider has moved on
-            return
         advice, self._sheets, found = findings
         picked = advice.picks["recommended"] is not None
         self._charts.setVisible(picked)

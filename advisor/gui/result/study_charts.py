@@ -9,6 +9,7 @@ from advisor.advice.records import PICK_NAMES, Advice
 from advisor.advice.study.cheapest_map import MAP_KINDS, CheapestMap
 from advisor.gui.chart import Chart, key
 from advisor.gui.controls import Button
+from advisor.gui.hatching import hatch, hatched_key
 from advisor.gui.result.charts import MARKS
 from advisor.gui.theme import Theme
 from advisor.gui.widgets import STRETCH, row
@@ -27,10 +28,14 @@ class StackChart(Chart):
         self.plot.showGrid(x=True, y=False, alpha=0.25)
         self.plot.hideAxis("left")
         self.bars = {name: pg.BarGraphItem(x0=[], x1=[], y=[], height=_BAR_HEIGHT) for name in chart_data.COST_GROUPS}
+        self._hatching = {
+            name: pg.BarGraphItem(x0=[], x1=[], y=[], height=_BAR_HEIGHT, brush=hatch(index), pen=pg.mkPen(None))
+            for index, name in enumerate(self.bars)
+        }
         self.totals = pg.ScatterPlotItem(symbol="d", size=13)
         self._titles = [pg.TextItem(anchor=(0, 1)) for _ in PICK_NAMES]
         self._names: list[pg.TextItem] = []
-        for item in (*self.bars.values(), self.totals, *self._titles):
+        for item in (*self.bars.values(), *self._hatching.values(), self.totals, *self._titles):
             self.plot.addItem(item)
 
     def set_theme(self, theme: Theme) -> None:
@@ -47,7 +52,8 @@ class StackChart(Chart):
         parts = [(name, -index, *ends) for index, stack in enumerate(stacks) for name, ends in stack.parts.items()]
         for name, bars in self.bars.items():
             y, x0, x1 = ([part[column] for part in parts if part[0] == name] for column in (1, 2, 3))
-            bars.setOpts(x0=x0, x1=x1, y=y)
+            for item in (bars, self._hatching[name]):
+                item.setOpts(x0=x0, x1=x1, y=y)
         self.totals.setData([s.option.total_cost for s in stacks], [-i - _BAR_HEIGHT / 2 for i in range(len(stacks))])
         left, right = min([0, *(part[2] for part in parts)]), max([1, *(part[3] for part in parts)])
         width = right - left
@@ -67,15 +73,14 @@ class StackChart(Chart):
         step = even_ticks(width, ROUND_STEPS)[1]
         ticks = [n * step for n in range(int(left / step), int(right / step) + 1)]
         self._set_ticks("bottom", [(tick, "−" * (tick < 0) + money(abs(tick), short=True)) for tick in ticks])
-        shown = (
-            (name, colour) for name, colour in zip(self.bars, SERIES, strict=True) if any(p[0] == name for p in parts)
-        )
-        self.legend.setText(" &nbsp; ".join(key(colour, "■", name.replace(" ", "\xa0")) for name, colour in shown))
+        shown = ((index, name) for index, name in enumerate(self.bars) if any(part[0] == name for part in parts))
+        self.legend.setText(" &nbsp; ".join(hatched_key(SERIES[index], index, name) for index, name in shown))
 
     def _name_parts(self, parts: list[tuple[str, int, float, float]]) -> None:
-        """So that the wide ones are told apart without colour."""
+        """The wide ones need no look at the legend."""
         for _ in range(len(self._names), len(parts)):
-            self._names.append(pg.TextItem(color="#000000", anchor=(0.5, 0.5)))
+            self._names.append(pg.TextItem(color="#000000", anchor=(0.5, 0.5), fill="#ffffffd8"))
+            self._names[-1].textItem.document().setDocumentMargin(1)
             self.plot.addItem(self._names[-1])
         for index, text in enumerate(self._names):
             text.setVisible(index < len(parts))

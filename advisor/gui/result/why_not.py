@@ -7,6 +7,7 @@ from advisor.advice.study.walk_away import walk_away_for
 from advisor.advice.why_not import why_not
 from advisor.catalog.load import Catalog
 from advisor.errors import InputError
+from advisor.gui.theme import scaled
 from advisor.gui.widgets import STRETCH, Rows, column, gpu_list, label, row
 from advisor.report import wording
 
@@ -17,7 +18,7 @@ class WhyNot(QWidget):
         self._advice: Advice | None = None
         self.box = gpu_list(catalog.short_names, "Any card, such as RTX 4090")
         self.box.setAccessibleName("Why not")
-        self.box.setFixedWidth(320)
+        self.box.setFixedWidth(scaled(320))
         self.answer = Rows()
         self.setLayout(
             column(row(label("Why not…?", "heading", wrap=False), self.box, STRETCH, spacing=14), self.answer)

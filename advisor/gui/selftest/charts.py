@@ -5,7 +5,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from advisor.gui.chart import DASH_KEYS, DASHES, Chart, key
-from advisor.gui.theme import Theme
+from advisor.gui.theme import Theme, scaled
 from advisor.gui.widgets import column, columns, label, show_text
 from advisor.machine.selftest.records import Result
 from advisor.report.axes import BAR_COLOURS, ROUND_STEPS, SERIES, even_ticks, time_ticks
@@ -16,8 +16,8 @@ from advisor.text import compact, figure
 class TimePlot(Chart):
     def __init__(self, title: str) -> None:
         super().__init__(title)
-        self.plot.setFixedHeight(150)
-        self.plot.getAxis("left").setWidth(64)
+        self.plot.setFixedHeight(scaled(150))
+        self.plot.getAxis("left").setWidth(scaled(64))
         self.curves = [pg.PlotCurveItem(antialias=True) for _ in DASHES]
         self._limit = pg.PlotCurveItem()
         for item in (self._limit, *self.curves):
@@ -76,7 +76,7 @@ class Bars(Chart):
         self.plot.addItem(self.bars)
         self.plot.showGrid(x=False, y=False)
         self.plot.hideAxis("bottom")
-        self.plot.getAxis("left").setWidth(176)
+        self.plot.getAxis("left").setWidth(scaled(176))
         self.plot.getAxis("left").setStyle(tickLength=0)
         self.legend.hide()
         self._figures: list[pg.TextItem] = []

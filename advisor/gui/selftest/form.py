@@ -1,8 +1,9 @@
 """What to test, and how."""
 
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtWidgets import QWidget
 
 from advisor.catalog.load import Catalog
+from advisor.gui.choosing import choose_to_open
 from advisor.gui.controls import Button
 from advisor.gui.widgets import STRETCH, Fold, Rows, column, columns, frame, label, row, searchable, show_text
 from advisor.gui.wizard.fields import ListField, TextField
@@ -63,7 +64,7 @@ class Form(QWidget):
         )
 
     def _react(self) -> None:
-        show_text(self.engine.hint, _ENGINE_HINTS[str(self.engine.value())])
+        self.engine.set_hint(_ENGINE_HINTS[str(self.engine.value())])
         offer(self._python_row, self.engine.value() == "torch")
         gpus = self._detection.gpus
         gpu = next((gpu for gpu in gpus if str(gpu.index) == self.gpu.value()), None)
@@ -73,9 +74,4 @@ class Form(QWidget):
         show_text(self._problems, "\n".join([*(gpu.notes if gpu else ()), *errors, *self._detection.problems]))
 
     def _browse(self) -> None:
-        # Qt would follow a virtual environment's link to the system's Python, which has no torch.
-        path, _ = QFileDialog.getOpenFileName(
-            self, "A Python with PyTorch", options=QFileDialog.Option.DontResolveSymlinks
-        )
-        if path:
-            self.python.line.setText(path)
+        choose_to_open(self, "A Python with PyTorch", "", self.python.set_value)

@@ -2,16 +2,19 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from threading import Event
 
 from PySide6.QtCore import QTimer, Signal
-from PySide6.QtWidgets import QComboBox, QFileDialog, QProgressBar
+from PySide6.QtWidgets import QComboBox, QProgressBar
 
 from advisor import selftests
 from advisor.catalog.load import Catalog
 from advisor.errors import CannotWrite, InputError
+from advisor.gui.access import announce
 from advisor.gui.background import Background
+from advisor.gui.choosing import choose_to_open, choose_to_write
 from advisor.gui.controls import Button, ComboBox
 from advisor.gui.failures import in_words
 from advisor.gui.selftest.charts import LivePlots
@@ -29,7 +32,7 @@ from advisor.report import selftest as wording
 from advisor.selftests import Outcome
 from advisor.store import results
 
-_FILES = "Self-test results (*.json);;All files (*)"
+_FILES = "Self-test results"
 _STOPS_WITHIN_S = 8
 
 
@@ -139,6 +142,7 @@ class SelfTestPage(Page):
     def _finish(self, outcome: Outcome) -> None:
         self._set_running(False)
         self._show(outcome)
+        announce(self, outcome.verdict.text)
         show_text(self.error, outcome.not_kept)
         self._list_kept()
         self.finished.emit()
@@ -182,9 +186,11 @@ class SelfTestPage(Page):
         self._show_file(Path(self.earlier.itemData(index)))
 
     def _open(self) -> None:
-        if name := QFileDialog.getOpenFileName(self, "Open a self-test", filter=_FILES)[0]:
-            self.earlier.setCurrentIndex(-1)
-            self._show_file(Path(name))
+        choose_to_open(self, "Open a self-test", f"{_FILES} (*.json)", self._show_opened)
+
+    def _show_opened(self, path: Path) -> None:
+        self.earlier.setCurrentIndex(-1)
+        self._show_file(path)
 
     def _show_file(self, path: Path) -> None:
         try:
@@ -194,14 +200,17 @@ class SelfTestPage(Page):
 
     def _save(self) -> None:
         assert self.shown
-        suggested = f"self-test-{self.shown.verdict.result.started.date()}.json"
-        if name := QFileDialog.getSaveFileName(self, "Save this self-test", suggested, _FILES)[0]:
-            try:
-                results.save(self.shown.verdict, Path(name))
-                self.error.hide()
-            except CannotWrite as error:
-                show_text(self.error, str(error))
-                self.ensureWidgetVisible(self.error)
+        start = self.findings.exporter.start_in(f"self-test-{self.shown.verdict.result.started.date()}.json")
+        choose_to_write(self, "Save this self-test", start, _FILES, partial(self._save_to, self.shown.verdict))
+
+    def _save_to(self, verdict: Verdict, path: Path) -> None:
+        try:
+            results.save(verdict, path)
+            self.error.hide()
+            self.findings.exporter.say(f"Wrote {path.name}")
+        except CannotWrite as error:
+            show_text(self.error, str(error))
+            self.ensureWidgetVisible(self.error)
 
     def _write_report(self) -> None:
         assert self.shown

@@ -9,7 +9,7 @@ from advisor.advice.request import Request
 from advisor.catalog.load import Catalog
 from advisor.gui.controls import Button
 from advisor.gui.widgets import STRETCH, card, label, row
-from advisor.gui.wizard.fields import TextField
+from advisor.gui.wizard.fields import AmountField
 from advisor.gui.wizard.page import Page, grid
 from advisor.text import number
 
@@ -19,7 +19,7 @@ class AssumptionsPage(Page):
 
     def __init__(self, catalog: Catalog) -> None:
         super().__init__()
-        self._inputs = {name: TextField(name, about.label, hint=about.reason) for name, about in EXPLANATIONS.items()}
+        self._inputs = {name: AmountField(name, about.label, hint=about.reason) for name, about in EXPLANATIONS.items()}
         self._show_defaults(usual_assumptions(catalog)._asdict())
         self.reset = Button("Put them all back", "link")
         self.reset.clicked.connect(self._reset)

@@ -9,7 +9,7 @@ from advisor.advice.place import find_country
 from advisor.advice.request import Request
 from advisor.catalog.load import Catalog
 from advisor.gui.widgets import Fold, card, columns, searchable
-from advisor.gui.wizard.fields import CheckField, ListField, TextField
+from advisor.gui.wizard.fields import AmountField, CheckField, ListField, TextField
 from advisor.gui.wizard.page import Page, grid, offer
 from advisor.needs.fields import ALLOWANCES, CHOICES
 from advisor.needs.model import Needs
@@ -22,15 +22,17 @@ class BudgetPage(Page):
     def __init__(self, catalog: Catalog) -> None:
         super().__init__()
         self._catalog = catalog
-        self._budget = TextField("budget", "Budget", "No limit", "What you pay up front when buying, or all the rent.")
+        self._budget = AmountField(
+            "budget", "Budget", "No limit", "What you pay up front when buying, or all the rent."
+        )
         names = sorted(country.name for country in catalog.countries.values())
         country = ListField(
             "country", "Country", searchable(names, "United States"), "It sets the currency, tax and power price."
         )
         here = QLocale.territoryToCode(QLocale.system().territory())
         country.set_value(catalog.countries[here if (here, "household") in catalog.power_prices else "US"].name)
-        self._electricity = TextField("electricity", "Power price", hint="Leave it empty for the country's average.")
-        self._tax = TextField("tax", "Sales tax or VAT, %", hint="Put 0 if you can reclaim it.")
+        self._electricity = AmountField("electricity", "Power price", hint="Leave it empty for the country's average.")
+        self._tax = AmountField("tax", "Sales tax or VAT, %", hint="Put 0 if you can reclaim it.")
         used = CheckField(
             "new_only",
             "Second-hand cards",
@@ -53,7 +55,9 @@ class BudgetPage(Page):
             ListField.of("region", "Rent only in", regions, "An offer that does not say where it is is then left out."),
             TextField("providers", "Rent only from", "Any provider", "Such as: AWS, Lambda"),
         ]
-        self._co2 = TextField("co2_g_per_kwh", "CO2 of a kWh, in grams", hint="Leave it empty for the country's grid.")
+        self._co2 = AmountField(
+            "co2_g_per_kwh", "CO2 of a kWh, in grams", hint="Leave it empty for the country's grid."
+        )
         compare = TextField("compare", "Set side by side", "No GPUs", "Such as: RTX 4090, L40S, Tesla T4")
         currency = ListField("currency", "Currency", searchable(sorted(catalog.exchange_rates), "The country's"))
         business = CheckField("business", "For a business", "No tax, and a business's power price.", checked=False)
@@ -98,8 +102,8 @@ class BudgetPage(Page):
 
     def preview(self, request: Request | None) -> None:
         place = request.setting.place if request else None
-        self._budget.title.setText(f"Budget, in {place.currency}" if place else "Budget")
-        self._electricity.title.setText(f"Power price, in {place.currency} a kWh" if place else "Power price, a kWh")
+        self._budget.set_title(f"Budget, in {place.currency}" if place else "Budget")
+        self._electricity.set_title(f"Power price, in {place.currency} a kWh" if place else "Power price, a kWh")
         self._electricity.line.setPlaceholderText(figure(request.electricity_per_kwh) if request else "")
         self._tax.line.setPlaceholderText(number(place.tax_percent) if place and place.tax_percent else "None counted")
         self._co2.line.setPlaceholderText(figure(request.co2_g_per_kwh) if request and request.co2_g_per_kwh else "")

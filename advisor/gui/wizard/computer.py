@@ -11,7 +11,7 @@ from advisor.advice.request import Request
 from advisor.catalog.load import Catalog
 from advisor.gui.controls import Button
 from advisor.gui.widgets import STRETCH, Fold, card, columns, gpu_list, label, row, show_text
-from advisor.gui.wizard.fields import ButtonsField, CheckField, ListField, TextField
+from advisor.gui.wizard.fields import AmountField, ButtonsField, CheckField, ListField
 from advisor.gui.wizard.page import Page, offer
 from advisor.gui.wizard.tested import TestedField
 from advisor.machine.records import Detection
@@ -49,22 +49,22 @@ class ComputerPage(Page):
         self._host_chosen = False
         self._detected = ""
         self._host.changed.connect(self._keep_host)
-        self._psu = TextField(
+        self._psu = AmountField(
             "psu",
             "Power supply, in watts",
             "Not sure",
             "It is on the supply's label. If a card needs more, a new one is priced in.",
         )
-        self._slots = TextField(
+        self._slots = AmountField(
             "slots", "Free slots for cards", "Not sure", "Count the slot of a card that you would take out."
         )
         self._sell = CheckField("sell", "I would sell it to pay for a replacement", checked=False)
-        self._sell_for = TextField("sell_for", "It would bring", "The catalog's price, less the loss in selling")
-        self._plugs = TextField("psu_plugs", "8-pin plugs on the supply", "Not sure")
+        self._sell_for = AmountField("sell_for", "It would bring", "The catalog's price, less the loss in selling")
+        self._plugs = AmountField("psu_plugs", "8-pin plugs on the supply", "Not sure")
         limits = [
-            TextField("max_length_mm", "Longest card, mm", "Any"),
-            TextField("max_slot_width", "Widest card, slots", "Any"),
-            TextField("max_card_watts", "Most power for a card, W", "Any"),
+            AmountField("max_length_mm", "Longest card, mm", "Any"),
+            AmountField("max_slot_width", "Widest card, slots", "Any"),
+            AmountField("max_card_watts", "Most power for a card, W", "Any"),
             self._plugs,
         ]
         ecc = CheckField("ecc", "Only GPUs with error-correcting memory (ECC)", checked=False)

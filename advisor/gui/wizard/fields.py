@@ -6,8 +6,10 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QButtonGroup, QComboBox, QWidget
 
+from advisor.gui.access import announce
 from advisor.gui.controls import Button, CheckBox, ComboBox, LineEdit, mark
 from advisor.gui.widgets import STRETCH, column, frame, label, row, show_text
+from advisor.needs.amounts import for_editing, for_storing
 
 
 class Field(QWidget):
@@ -19,15 +21,26 @@ class Field(QWidget):
         self.key, self.editor = key, editor
         self.title, self.hint, self.error = label(role="strong"), label(role="small"), label(role="error")
         self.setLayout(column(self.title, editor, self.error, self.hint, STRETCH, spacing=4))
-        editor.setAccessibleName(title)
         self.title.setBuddy(editor)
-        show_text(self.title, title)
-        show_text(self.hint, hint)
         self.error.hide()
+        self.set_title(title)
+        self.set_hint(hint)
+
+    def set_title(self, title: str) -> None:
+        show_text(self.title, title)
+        self.editor.setAccessibleName(title)
+
+    def set_hint(self, hint: str) -> None:
+        show_text(self.hint, hint)
+        self.editor.setAccessibleDescription(self.error.text() or hint)
 
     def value(self) -> object:
         """None leaves the answer to its default."""
         raise NotImplementedError
+
+    def stored(self) -> object:
+        """Its value, as it means the same in any locale."""
+        return self.value()
 
     def set_value(self, value: Any) -> None:
         """As a plan file gives it. None puts the default back."""
@@ -39,8 +52,11 @@ class Field(QWidget):
         return self
 
     def show_error(self, message: str) -> None:
-        show_text(self.error, message)
-        mark(self.editor, "invalid", bool(message))
+        if message != self.error.text():
+            show_text(self.error, message)
+            mark(self.editor, "invalid", bool(message))
+            self.editor.setAccessibleDescription(message or self.hint.text())
+            announce(self.editor, message)
 
 
 class TextField(Field):
@@ -56,6 +72,16 @@ class TextField(Field):
     def set_value(self, value: Any) -> None:
         typed = ", ".join(map(str, value)) if isinstance(value, list) else value
         self.line.setText(self._usual if typed is None else str(typed))
+
+
+class AmountField(TextField):
+    """It is typed in the locale's numerals."""
+
+    def stored(self) -> str | None:
+        return (typed := self.value()) and for_storing(typed)
+
+    def set_value(self, value: Any) -> None:
+        super().set_value(None if value is None else for_editing(str(value)))
 
 
 class ListField(Field):
@@ -126,7 +152,6 @@ class CheckField(Field):
         self.box.setChecked(checked)
         self._when_checked = when_checked
         super().__init__(key, "", self.box, hint)
-        self.box.setAccessibleName(text)
         self.hint.setIndent(26)
         self.box.toggled.connect(self.changed)
 

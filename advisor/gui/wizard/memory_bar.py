@@ -1,19 +1,19 @@
 """The memory that the workload needs, by part, against the usual card sizes."""
 
-from html import escape
-
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPalette
 from PySide6.QtWidgets import QLabel, QWidget
 
 from advisor.estimate.memory import Memory
+from advisor.gui.hatching import hatched_key, paint_part
 from advisor.gui.widgets import column, label
 from advisor.report.axes import SERIES
 from advisor.report.wording import PART_NAMES
 from advisor.text import figure
 
 _CARD_SIZES_GIB = (8, 12, 16, 24, 32, 48, 80, 96, 141)
-_COLOURS = dict(zip(PART_NAMES, (*SERIES[:4], SERIES[1], *SERIES[4:7], "#bbbbbb", SERIES[0]), strict=True))
+_COLOURS = (*SERIES[:4], SERIES[1], *SERIES[4:7], "#bbbbbb", SERIES[0])
+_FILLS = {name: (_COLOURS[index], index) for index, name in enumerate(PART_NAMES)}
 _BAR_PX = 18
 
 
@@ -32,7 +32,7 @@ class _Bar(QWidget):
             painter.fillRect(QRectF(0, 0, self.width(), _BAR_PX), QColor(ink.red(), ink.green(), ink.blue(), 35))
             left = 0.0
             for name, gib in self.memory.parts.items() if self.memory else ():
-                painter.fillRect(QRectF(left, 0, max(gib * px_per_gib - 1, 1), _BAR_PX), QColor(_COLOURS[name]))
+                paint_part(painter, QRectF(left, 0, max(gib * px_per_gib - 1, 1), _BAR_PX), *_FILLS[name])
                 left += gib * px_per_gib
             painter.setPen(ink)
             last_x = -20.0
@@ -62,7 +62,6 @@ class MemoryBar(QWidget):
         span = f" ({figure(total.low, 2)} to {figure(total.high, 2)})" if total.high > total.low else ""
         self.headline.setText(f"Needs {'about ' * bool(span)}{figure(total.value)} GiB{span}")
         keys = (
-            f'<span style="color:{_COLOURS[name]}">■</span>&nbsp;{escape(PART_NAMES[name])}&nbsp;{figure(gib, 2)}'
-            for name, gib in memory.parts.items()
+            hatched_key(*_FILLS[name], f"{PART_NAMES[name]} {figure(gib, 2)}") for name, gib in memory.parts.items()
         )
         self._legend.setText(" &nbsp; ".join(keys))

@@ -1,12 +1,15 @@
 """The two ways to a model that is not in the catalog: its config.json from disk, or from the hub."""
 
-from PySide6.QtWidgets import QFileDialog, QWidget
+from pathlib import Path
+
+from PySide6.QtWidgets import QWidget
 
 from advisor import api
 from advisor.catalog.hub import hub_id
 from advisor.catalog.load import Catalog
 from advisor.catalog.models import catalog_name
 from advisor.gui.background import Background
+from advisor.gui.choosing import choose_to_open
 from advisor.gui.controls import Button
 from advisor.gui.widgets import STRETCH, row
 from advisor.gui.wizard.fields import ListField
@@ -35,10 +38,11 @@ class ModelSource(QWidget):
         self.download.setVisible(bool(hub_id(self._name)) and catalog_name(self._catalog, self._name) is None)
 
     def _open_config(self) -> None:
-        path, _ = QFileDialog.getOpenFileName(self, "Open a model's config.json", "", "JSON files (*.json)")
-        if path:
-            self._model.box.setEditText(path)
-            self._model.finished.emit()
+        choose_to_open(self, "Open a model's config.json", "JSON files (*.json)", self._use_config)
+
+    def _use_config(self, path: Path) -> None:
+        self._model.box.setEditText(str(path))
+        self._model.finished.emit()
 
     def _download(self) -> None:
         name = self._asked_for = self._name

@@ -6,6 +6,7 @@ from typing import Any
 from PySide6.QtWidgets import QGridLayout, QScrollArea, QWidget
 
 from advisor.advice.request import Request
+from advisor.gui.theme import scaled
 from advisor.gui.widgets import STRETCH, Fold, Item, column, frame, label, row
 from advisor.gui.wizard.fields import Field
 
@@ -19,7 +20,7 @@ class Page(QScrollArea):
     def lay_out(self, title: str, lead: str, *items: Item) -> None:
         heading = column(label(title, "title"), label(lead, "muted"), spacing=2)
         content = frame(column(heading, *items, STRETCH, spacing=14))
-        content.setMaximumWidth(_WIDTH_PX)
+        content.setMaximumWidth(scaled(_WIDTH_PX))
         centred = row(STRETCH, content, STRETCH, spacing=0, margin=24)
         centred.setStretch(1, 1000)
         self.setAccessibleName(title)
@@ -43,7 +44,7 @@ class Page(QScrollArea):
 
     def state(self) -> dict[str, Any]:
         """All that is typed and chosen, valid or not, for `restore`."""
-        return {key: field.value() for key, field in self.fields.items()} | {_PINNED: self._pinned}
+        return {key: field.stored() for key, field in self.fields.items()} | {_PINNED: self._pinned}
 
     def restore(self, state: Mapping[str, Any]) -> None:
         self._fill(state)

@@ -6,12 +6,18 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame, QWidget
 
+from advisor.gui.access import announce
 from advisor.gui.controls import Button, Panel
 from advisor.gui.widgets import STRETCH, card, column, frame, gpu_list, label, row, show_text
-from advisor.gui.wizard.fields import CheckField, Field, ListField, TextField
+from advisor.gui.wizard.fields import AmountField, CheckField, Field, ListField, TextField
 from advisor.gui.wizard.page import Page, grid
 from advisor.store.current import current_catalog
+from advisor.text import localised
 
+_EMPTY = (
+    "No quote yet, so the advice uses the catalog's prices. If a seller or a cloud provider has named you a price, "
+    "add it here."
+)
 _PERIODS = {"An hour": "per_hour", "A month": "per_month", "A year": "per_year"}
 _SPEEDS = {
     "A factor on our estimate": "speed_factor",
@@ -36,25 +42,25 @@ class QuoteForm(Panel):
         inputs: list[Field] = [
             TextField("name", "Name", "Such as the seller's"),
             ListField("gpu", "GPU", gpu_list(gpu_names, "Type part of its name")),
-            TextField("count", "Number of GPUs", "1"),
+            AmountField("count", "Number of GPUs", "1"),
         ]
         if buys:
             inputs += [
-                TextField("price", "Price for all, with tax", "Such as 38,000"),
+                AmountField("price", "Price for all, with tax", "Such as 38k"),
                 ListField.of("condition", "Condition", {"New": None, "Second-hand": "used"}),
                 ListField.of("complete", "It is for", {"The GPUs alone": None, "A complete computer": True}),
-                TextField("watts", "Power in use, W", "Estimated"),
+                AmountField("watts", "Power in use, W", "Estimated"),
             ]
         else:
             inputs += [
-                TextField("rate", "Price, with tax", "Such as 2.30"),
+                AmountField("rate", "Price, with tax", localised("Such as 2.30")),
                 ListField.of("period", "For", _PERIODS),
-                TextField("term_months", "Committed for, months", "No longer than that"),
+                AmountField("term_months", "Committed for, months", "No longer than that"),
                 ListField.of("spot", "Interruptions", {"None": None, "Spot": True}),
             ]
         inputs += [
             TextField("group", "Group", "Any name, to pair quotes"),
-            TextField("pace", "Speed", "Our estimate"),
+            AmountField("pace", "Speed", "Our estimate"),
             ListField.of("pace_kind", "That is", _SPEEDS),
         ]
         self.inputs = {field.key: field for field in inputs}
@@ -67,11 +73,14 @@ class QuoteForm(Panel):
         self._title.setText(f"Quote {number}, {self._what}")
 
     def value(self) -> dict[str, object]:
-        return {key: value for key, value in self.state().items() if value is not None}
+        values = self._keyed({key: field.value() for key, field in self.inputs.items()})
+        return {key: value for key, value in values.items() if value is not None}
 
     def state(self) -> dict[str, object]:
         """With its empty boxes, whose keys say what kind of quote it is."""
-        values = {key: field.value() for key, field in self.inputs.items()}
+        return self._keyed({key: field.stored() for key, field in self.inputs.items()})
+
+    def _keyed(self, values: dict[str, object]) -> dict[str, object]:
         for box, (chooser, _) in _CHOSEN.items():
             if box in values:
                 values[str(values.pop(chooser))] = values.pop(box)
@@ -94,9 +103,9 @@ class QuotesField(Field):
         self.forms: list[QuoteForm] = []
         self._list = column(spacing=14)
         self.add_purchase, self.add_rental = Button("Add a quote to buy"), Button("Add a quote to rent")
-        super().__init__(
-            "quotes", "", frame(column(self._list, row(self.add_purchase, self.add_rental, STRETCH), spacing=14))
-        )
+        self._empty = card(label(_EMPTY, "muted"))
+        buttons = row(self.add_purchase, self.add_rental, STRETCH)
+        super().__init__("quotes", "", frame(column(self._empty, self._list, buttons, spacing=14)))
         self.add_purchase.clicked.connect(self._add_empty)
         self.add_rental.clicked.connect(self._add_empty)
 
@@ -114,6 +123,7 @@ class QuotesField(Field):
         for number, form in enumerate(self.forms, 1):
             show_text(form.error, message if message.startswith(f"Quote {number}:") else "")
         show_text(self.error, "" if any(form.error.text() for form in self.forms) else message)
+        announce(self, message)
 
     @property
     def at_fault(self) -> QWidget:
@@ -126,6 +136,7 @@ class QuotesField(Field):
         form = QuoteForm(current_catalog().short_names, buys=buys)
         self.forms.append(form)
         self._list.addWidget(form)
+        self._empty.hide()
         form.number(len(self.forms))
         form.removed.connect(self._remove)
         for field in form.inputs.values():  # not `finished`: a quote that is being filled in is no mistake yet
@@ -136,6 +147,7 @@ class QuotesField(Field):
         self.forms.remove(form)
         form.hide()
         form.deleteLater()
+        self._empty.setVisible(not self.forms)
         for number, left in enumerate(self.forms, 1):
             left.number(number)
         self.changed.emit()

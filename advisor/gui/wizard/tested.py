@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 from advisor.advice.owned import find_owned
 from advisor.catalog.load import Catalog
 from advisor.errors import InputError
-from advisor.gui.widgets import show_text
 from advisor.gui.wizard.fields import CheckField
 from advisor.machine.records import Detection
 from advisor.store.home import kept_paths
@@ -48,7 +47,7 @@ class TestedField(CheckField):
         self._found = self._outcome(own)
         if self._found:
             self.box.setText(f"Use its self-test of {self._found.verdict.result.started.date()}")
-            show_text(self.hint, self._found.verdict.text)
+            self.set_hint(self._found.verdict.text)
         return self._found is not None
 
     def _outcome(self, own: str) -> "Outcome | None":

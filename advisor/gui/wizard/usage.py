@@ -12,7 +12,7 @@ from advisor.advice.usage import (
     USUAL_PEAK_PERCENT,
 )
 from advisor.gui.widgets import Fold, card, columns, label
-from advisor.gui.wizard.fields import ButtonsField, ListField, TextField
+from advisor.gui.wizard.fields import AmountField, ButtonsField, ListField
 from advisor.gui.wizard.page import Page, grid, offer
 from advisor.text import sentence
 
@@ -31,33 +31,35 @@ class UsagePage(Page):
         super().__init__()
         self._unit: str | None = None
         self.kind = ButtonsField("kind", "Count it as", {title: key for key, (title, _) in _KINDS.items()})
-        self._work = TextField("work", "Work", "Such as 300M")
+        self._work = AmountField("work", "Work", "Such as 300M")
         self._per = ListField.of("per", "How often", {"Once": "once", "Every week": "week", "Every month": "month"})
-        self._deadline = TextField("deadline_days", "Deadline, in days", str(USUAL_DEADLINE_DAYS))
+        self._deadline = AmountField("deadline_days", "Deadline, in days", str(USUAL_DEADLINE_DAYS))
         amounts = (
-            TextField(
+            AmountField(
                 "hours_per_week",
                 "Hours a week",
                 "Such as 15",
                 "A working week is 40; day and night is 168.",
                 str(USUAL_HOURS_PER_WEEK),
             ),
-            TextField("utilization", "Utilization", "Such as 60%", "Of all the time, day and night.", "25%"),
+            AmountField("utilization", "Utilization", "Such as 60%", "Of all the time, day and night.", "25%"),
             self._work,
         )
-        months = TextField("months", "For how many months", "36", "A bought card is counted as sold at the end.", "36")
+        months = AmountField(
+            "months", "For how many months", "36", "A bought card is counted as sold at the end.", "36"
+        )
         self._summary = label(role="heading")
         self._load = [
-            TextField(
+            AmountField(
                 "jobs", "Jobs at once", "1", "Each gets its own GPU. People who chat with one model are a batch."
             ),
-            TextField("throughput", "Or a throughput to serve", "None", "GPUs are added until they carry it."),
-            TextField("streams", "Or video streams", "None", "Each frame is one image."),
-            TextField("fps", "Frames a second in each", str(USUAL_FPS)),
-            TextField(
+            AmountField("throughput", "Or a throughput to serve", "None", "GPUs are added until they carry it."),
+            AmountField("streams", "Or video streams", "None", "Each frame is one image."),
+            AmountField("fps", "Frames a second in each", str(USUAL_FPS)),
+            AmountField(
                 "peak", "At the peak", "No peaks", "In the same unit. Peaks can be rented while the rest is owned."
             ),
-            TextField("peak_percent", "Time at the peak, %", str(USUAL_PEAK_PERCENT), "Of the time in use."),
+            AmountField("peak_percent", "Time at the peak, %", str(USUAL_PEAK_PERCENT), "Of the time in use."),
         ]
         self.scale = Fold("a team, serving and peaks", card(grid(self._load, 3)))
         self.lay_out(
@@ -93,14 +95,13 @@ class UsagePage(Page):
         offer(self._deadline, kind == "work" and self._per.value() == "once")
         for field in self._load[1:]:
             offer(field, kind != "work")
-        self.kind.hint.setText(_KINDS[kind][1])
-        self.kind.hint.show()
+        self.kind.set_hint(_KINDS[kind][1])
 
     def count_work_in(self, unit: str) -> None:
         if unit != self._unit:  # 300M tokens must not turn into 300M images
             self._unit = unit
             self._work.line.clear()
-        self._work.title.setText(f"Work, in {unit}")
+        self._work.set_title(f"Work, in {unit}")
         self._work.line.setPlaceholderText('Such as "200 hours"' if "audio" in unit else "Such as 300M or 50k")
 
     def preview(self, request: Request | None) -> None:
@@ -109,4 +110,4 @@ class UsagePage(Page):
             load, workload = request.setting.load, request.setting.workload
             at_once = f", with {load.describe(workload.speed_unit)}" * load.shared
             self._summary.setText(sentence(f"That is {request.usage.describe(workload.work_unit)}{at_once}"))
-            self.fields["throughput"].title.setText(f"Or a throughput, in {workload.speed_unit}")
+            self.fields["throughput"].set_title(f"Or a throughput, in {workload.speed_unit}")

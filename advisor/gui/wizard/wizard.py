@@ -22,6 +22,7 @@ from advisor.gui.wizard.page import Page
 from advisor.gui.wizard.quotes import QuotesPage
 from advisor.gui.wizard.usage import UsagePage
 from advisor.gui.wizard.workload import WorkloadPage
+from advisor.needs.amounts import for_editing
 from advisor.needs.model import Needs
 from advisor.needs.plan import changed_title
 
@@ -67,18 +68,7 @@ class Wizard(QWidget):
         self._stack = QStackedWidget()
         self.back, self.next = Button("Back"), Button("Next", "primary")
         self.status = label(role="muted", wrap=False)
-        footer = frame(
-            row(
-                self.status,
-                self.links,
-                STRETCH,
-                self.back,
-                self.next,
-                spacing=12,
-                margin=14,
-            ),
-            "footer",
-        )
+        footer = frame(row(self.status, self.links, STRETCH, self.back, self.next, spacing=12, margin=14), "footer")
         self.setLayout(column(self._stack, footer, spacing=0))
         for page in self.pages:
             self._stack.addWidget(page)
@@ -161,7 +151,7 @@ class Wizard(QWidget):
             if isinstance(field := page.fields.get(key), TextField):
                 field.blockSignals(True)
                 before = self._before_sliding.setdefault(key, field.line.text())
-                field.line.setText(before if text is None else text)
+                field.line.setText(before if text is None else for_editing(text))
                 field.blockSignals(False)
 
     def work_and_place(self) -> tuple[dict[str, Any], dict[str, Any]]:

@@ -15,7 +15,7 @@ from advisor.estimate.workload import Workload, precisions
 from advisor.gui.controls import Button
 from advisor.gui.theme import scaled
 from advisor.gui.widgets import STRETCH, Fold, card, column, columns, frame, label, row, searchable, show_text
-from advisor.gui.wizard.fields import ListField, TextField
+from advisor.gui.wizard.fields import AmountField, ListField
 from advisor.gui.wizard.memory_bar import MemoryBar
 from advisor.gui.wizard.model_source import ModelSource
 from advisor.gui.wizard.page import Page, grid, offer
@@ -104,10 +104,10 @@ class WorkloadPage(Page):
         self._model = ListField("model", "Model", searchable([], "A name, a hub id, or a size such as 13B"))
         self.source = ModelSource(catalog, self._model)
         self._task = ListField.of("task", "Method", {})
-        self._memory = TextField("min_memory", "Memory on each GPU, in GB", "Such as 24", text="24")
-        self._speed = TextField("min_speed", "Minimum speed", "Any")
+        self._memory = AmountField("min_memory", "Memory on each GPU, in GB", "Such as 24", text="24")
+        self._speed = AmountField("min_speed", "Minimum speed", "Any")
         self._precision = ListField.of("precision", "Precision", {_USUAL: None})
-        self._batch, self._context = TextField("batch", "Batch size"), TextField("context", "Context, in tokens")
+        self._batch, self._context = AmountField("batch", "Batch size"), AmountField("context", "Context, in tokens")
         runtimes = {_USUAL: None, "llama.cpp": "llama.cpp", "Transformers": "transformers", "vLLM": "vllm"}
         self._runtime = ListField.of("runtime", "Runtime", runtimes)
         self._optimizer = ListField.of(
@@ -118,8 +118,8 @@ class WorkloadPage(Page):
         self._checkpointing = ListField.of("checkpointing", "Checkpointing", {_USUAL: None, "On": True, "Off": False})
         details = (self._precision, self._batch, self._context, self._runtime, self._optimizer, self._checkpointing)
         self._loss = ListField.of("chunked_loss", "Loss", {"Whole": None, "Chunked, as Liger does": True})
-        self._rank = TextField("lora_rank", "LoRA rank", str(Needs.lora_rank))
-        self._accumulation = TextField("accumulation", "Batches to each step")
+        self._rank = AmountField("lora_rank", "LoRA rank", str(Needs.lora_rank))
+        self._accumulation = AmountField("accumulation", "Batches to each step")
         shardings = {"ZeRO-3 or FSDP2": None, "ZeRO-2": "zero2", "ZeRO-1": "zero1", "The first FSDP": "fsdp1"}
         self._sharding = ListField.of("sharding", "Sharding over several GPUs", shardings)
         self._training = frame(columns(self._loss, self._rank, self._accumulation, self._sharding))
@@ -204,7 +204,7 @@ class WorkloadPage(Page):
         notes = [] if workload.is_reference else workload_notes(workload)
         reading = f"{'Cards are ranked on' if workload.is_reference else 'For'} {workload.describe()}."
         self._reading.setText(" ".join([reading, *notes]))
-        self._speed.title.setText(f"Minimum speed, in {workload.speed_unit}")
+        self._speed.set_title(f"Minimum speed, in {workload.speed_unit}")
         self._batch.line.setPlaceholderText(str(workload.batch))
         self._accumulation.line.setPlaceholderText(str(workload.accumulation))
         self._context.line.setPlaceholderText(
