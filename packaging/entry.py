@@ -22,7 +22,7 @@ def _keep_the_bundle_to_itself() -> None:
 
 def _run() -> None:
     if sys.argv[1:2] == [CHILD_FLAG]:
-        from advisor.machine.child import run_own
+        from advisor.machine.own_children import run_own
 
         run_own(sys.argv[2:])
     else:

@@ -10,7 +10,7 @@ import pytest
 
 from advisor import installation
 from advisor.files import sqlite_uri
-from advisor.machine import child
+from advisor.machine import child, own_children
 from advisor.machine.selftest import pythons
 from tests.conftest import ROOT
 from tests.secure import secure_hub
@@ -74,18 +74,19 @@ def test_outside_the_bundle_the_environment_is_the_users_own(monkeypatch):
 def test_the_bundles_children_are_its_console_program(frozen, monkeypatch, system, running, started):
     monkeypatch.setattr(sys, "platform", system)
     monkeypatch.setattr(sys, "executable", str(frozen.with_name(running)))
-    assert child.own_command("probes.nvml", 0) == [str(frozen.with_name(started)), "--child", "probes.nvml", "0"]
+    command = own_children.own_command("probes.nvml", 0)
+    assert command == [str(frozen.with_name(started)), "--child", "probes.nvml", "0"]
 
 
 def test_every_module_that_runs_as_a_child_can_be_run_by_the_bundle():
     folder = ROOT / "advisor" / "machine"
     scripts = [path for path in folder.rglob("*.py") if '__name__ == "__main__"' in path.read_text(encoding="utf-8")]
     names = {".".join(path.relative_to(folder).with_suffix("").parts) for path in scripts}
-    assert names - {"engines.torch_worker"} == set(child.OWN_CHILDREN)
+    assert names - {"engines.torch_worker"} == set(own_children.OWN_CHILDREN)
 
 
 def test_a_childs_error_is_its_last_line():
-    program = "from advisor.machine.child import run_own; run_own(['probes.nvml', 'x'])"
+    program = "from advisor.machine.own_children import run_own; run_own(['probes.nvml', 'x'])"
     ended = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=False)
     assert ended.returncode == 1 and ended.stderr.splitlines()[-1].startswith("ValueError: ")
 

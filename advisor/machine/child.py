@@ -1,52 +1,23 @@
 """A child process that reports line by line, and whose crash or hang is only an outcome."""
 
-import json
 import os
-import runpy
 import signal
 import subprocess
-import sys
 import time
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from queue import Empty, SimpleQueue
 from threading import Thread
-from typing import IO, Any, Self
+from typing import IO, Self
 
 import psutil
 
-from advisor.installation import CHILD_FLAG, command_line_program, is_frozen, outside_environment
+from advisor.installation import outside_environment
+from advisor.machine.messages import Message, as_message
 
-Message = dict[str, Any]
-OWN_CHILDREN = ("engines.builtin", "engines.cpu", "probes.adapters", "probes.nvml", "probes.sensors")
 _REAP_S = 5  # a process stuck inside a driver may never die
 _CHATTER = "XDG_RUNTIME_DIR"  # Mesa complains of it wherever there is no desktop
-
-
-def own_command(module: str, *arguments: object) -> list[str]:
-    if is_frozen():  # there is no Python, so the app starts itself
-        return [str(command_line_program()), CHILD_FLAG, module, *map(str, arguments)]
-    # -P keeps the working folder off the child's import path.
-    return [sys.executable, "-P", "-m", f"advisor.machine.{module}", *map(str, arguments)]
-
-
-def run_own(arguments: Sequence[str]) -> None:
-    """The bundle's stand-in for `python -m`. The arguments are those after CHILD_FLAG."""
-    if not arguments or arguments[0] not in OWN_CHILDREN:
-        print(f"Error: {CHILD_FLAG} is for the app's own use. Try --help.", file=sys.stderr)
-        sys.exit(2)
-    sys.argv[1:] = arguments[1:]
-    try:
-        runpy.run_module(f"advisor.machine.{arguments[0]}", run_name="__main__", alter_sys=True)
-    except Exception as error:  # the bootloader would add a line of its own, and the parent quotes the last
-        sys.exit(f"{type(error).__name__}: {error}")
-
-
-def report(event: str, **fields: object) -> None:
-    """The child's side. If the parent has gone this raises, which ends the child and frees the GPU."""
-    # A driver may have left half a line of its own on the stream.
-    print("\n" + json.dumps({"event": event, **fields}), flush=True)
 
 
 class Child:
@@ -90,13 +61,13 @@ class Child:
 
     def messages(self, silence_s: float) -> Iterator[Message]:
         """Those of its lines that are reports."""
-        return filter(None, map(_as_message, self.lines(silence_s)))
+        return filter(None, map(as_message, self.lines(silence_s)))
 
     def next_message(self, wait_s: float) -> Message | None:
         """None if it ends or reports nothing in that time, however much else it prints."""
         end = time.monotonic() + wait_s
         while line := next(self.lines(max(end - time.monotonic(), 0)), None):
-            if (message := _as_message(line)) or time.monotonic() > end:
+            if (message := as_message(line)) or time.monotonic() > end:
                 return message
         return None
 
@@ -126,12 +97,6 @@ def ending(status: int | None) -> str:
     if status and status > 255:  # Windows has no signals, and its crashes are known by their hexadecimal codes
         return f"exit status 0x{status:08X}"
     return (status and status < 0 and signal.strsignal(-status)) or f"exit status {status}"
-
-
-def _as_message(line: str) -> Message | None:
-    with suppress(ValueError):  # cut short by a crash
-        return json.loads(line) if line.startswith('{"event"') else None
-    return None
 
 
 def without_home(text: str) -> str:

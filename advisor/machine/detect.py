@@ -7,8 +7,9 @@ from dataclasses import replace
 
 from advisor.catalog.gpu_names import GpuNames
 from advisor.machine import nvidia
-from advisor.machine.child import Child, own_command
+from advisor.machine.child import Child
 from advisor.machine.identify import Computer, identify
+from advisor.machine.own_children import own_command
 from advisor.machine.records import VENDORS, Adapter, DetectedGpu, Detection, Findings
 
 TIME_LIMIT_S = 10

@@ -7,7 +7,9 @@ import time
 from dataclasses import asdict, replace
 
 from advisor.machine import smi
-from advisor.machine.child import Child, Message, own_command
+from advisor.machine.child import Child
+from advisor.machine.messages import Message
+from advisor.machine.own_children import own_command
 from advisor.machine.records import DetectedGpu, Findings
 
 NO_DRIVER = "No NVIDIA driver was found."

@@ -5,13 +5,13 @@ import gc
 import time
 from typing import Any
 
-from advisor.machine.child import report
 from advisor.machine.engines import gpu_rates, network
 from advisor.machine.engines.gpu import Gpu
 from advisor.machine.engines.gpu_memory import MemoryTest
 from advisor.machine.engines.gpu_network import GpuTrainer
 from advisor.machine.engines.timing import rounds
 from advisor.machine.engines.training import CHECKED_SHAPE, gradient_error, train
+from advisor.machine.messages import report
 from advisor.machine.probes.adapters import list_adapters
 
 _STEP_S = 0.04

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import numpy as np
 
-from advisor.machine.child import report
 from advisor.machine.engines import network
 from advisor.machine.engines.timing import median_rate, on_host
 from advisor.machine.engines.training import CHECKED_SHAPE, gradient_error, train
+from advisor.machine.messages import report
 
 _STEP_S = 0.02
 _MATRIX_SIZE = 1024

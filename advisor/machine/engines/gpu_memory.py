@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from advisor.machine.child import report
 from advisor.machine.engines import network
 from advisor.machine.engines.gpu import BLOCK_GROUP_BYTES, Buffer, Gpu
+from advisor.machine.messages import report
 
 _BLOCK_BYTES = 128 * 2**20
 _BLOCKS_AT_ONCE = 4

@@ -4,7 +4,7 @@ import statistics
 import time
 from collections.abc import Callable, Iterator
 
-from advisor.machine.child import report
+from advisor.machine.messages import report
 
 Timed = Callable[[int], float]
 # Long against the cost of waiting for it, and short against Windows' two-second watchdog.

@@ -7,9 +7,9 @@ from typing import Protocol
 
 import numpy as np
 
-from advisor.machine.child import report
 from advisor.machine.engines.network import Array, Shape, Trainer, relative_error
 from advisor.machine.engines.timing import repeats_for_burst, rounds
+from advisor.machine.messages import report
 
 CHECKED_SHAPE = Shape(256, 128)  # not square, so that a transposed index shows
 _CHECKED_STEPS = 3

@@ -3,7 +3,7 @@
 from dataclasses import asdict, replace
 from typing import Any
 
-from advisor.machine.child import report
+from advisor.machine.messages import report
 from advisor.machine.probes import amdgpu, vulkan
 from advisor.machine.records import Adapter, gib, pci_id
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from advisor.machine.child import Message
+from advisor.machine.messages import Message
 from advisor.machine.records import gib, pci_id
 
 DRIVER_FOLDER = Path("/sys/bus/pci/drivers/amdgpu")

@@ -8,7 +8,7 @@ from typing import Any
 
 import pynvml
 
-from advisor.machine.child import Message, report
+from advisor.machine.messages import Message, report
 from advisor.machine.records import gib, pci_id
 
 WSL_LIBRARY = "/usr/lib/wsl/lib/libnvidia-ml.so.1"
@@ -123,9 +123,9 @@ def main(first: int) -> None:
     report("count", count=count)
     for index in range(first, count):
         try:
-            report("device", index=index, gpus=list(_describe(index, pynvml.nvmlDeviceGetHandleByIndex(index))))
+            report("device", gpus=list(_describe(index, pynvml.nvmlDeviceGetHandleByIndex(index))))
         except pynvml.NVMLError as error:
-            report("dead", index=index, code=error.value, words=str(error))
+            report("dead", code=error.value, words=str(error))
     _ask("Shutdown")  # an open handle keeps a laptop's GPU awake
 
 

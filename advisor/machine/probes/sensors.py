@@ -4,7 +4,7 @@ import sys
 import time
 from pathlib import Path
 
-from advisor.machine.child import Message, report
+from advisor.machine.messages import Message, report
 from advisor.machine.probes import amdgpu, nvml
 
 _INTERVAL_S = 0.25

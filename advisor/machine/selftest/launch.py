@@ -7,7 +7,9 @@ from dataclasses import replace
 
 import psutil
 
-from advisor.machine.child import Child, Message, own_command
+from advisor.machine.child import Child
+from advisor.machine.messages import Message
+from advisor.machine.own_children import own_command
 from advisor.machine.records import Adapter, DetectedGpu
 from advisor.machine.selftest.plan import Plan
 from advisor.machine.selftest.pythons import WORKER

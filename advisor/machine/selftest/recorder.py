@@ -3,12 +3,13 @@
 import hashlib
 from dataclasses import asdict
 from datetime import datetime
-from importlib.metadata import version
 from typing import Any
 
 import msgspec
 
-from advisor.machine.child import Message, without_home
+from advisor.installation import version
+from advisor.machine.child import without_home
+from advisor.machine.messages import Message
 from advisor.machine.records import DetectedGpu
 from advisor.machine.selftest import records as r
 from advisor.machine.selftest.launch import torch_gpu
@@ -26,7 +27,7 @@ class Recorder:
     def __init__(self, plan: Plan, watch: Watch) -> None:
         self._plan, self._watch = plan, watch
         self._started_at = datetime.now().astimezone().isoformat(timespec="seconds")
-        self._app_version = version("gpu-advisor")
+        self._app_version = version()
         self.gpu, self.phase, self.done = plan.gpu, "idle", False
         self.notes: list[str] = [r.plain(without_home(note)) for note in plan.notes]
         self.stopped: r.Stop | None = None

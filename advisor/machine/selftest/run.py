@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import msgspec
 
-from advisor.machine.child import Child, Message
+from advisor.machine.child import Child
+from advisor.machine.messages import Message
 from advisor.machine.selftest import launch
 from advisor.machine.selftest.plan import Plan
 from advisor.machine.selftest.recorder import Recorder

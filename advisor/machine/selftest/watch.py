@@ -6,7 +6,9 @@ from typing import Generic, Self, TypeVar
 
 import msgspec
 
-from advisor.machine.child import Child, Message, own_command
+from advisor.machine.child import Child
+from advisor.machine.messages import Message
+from advisor.machine.own_children import own_command
 from advisor.machine.selftest.records import Reading, Step
 
 Point = TypeVar("Point", Reading, Step)
