@@ -4,9 +4,12 @@ import json
 import re
 import shlex
 from datetime import datetime
+from itertools import pairwise
+from urllib.parse import unquote, urlsplit
 
 import click
 import pytest
+from markdown_it import MarkdownIt
 
 import advisor
 from advisor import clock
@@ -21,9 +24,12 @@ from advisor.needs.fields import ALLOWANCES
 from advisor.needs.quotes import Quote
 from advisor.report.formats.data import COLUMNS
 from advisor.report.wording import default_of
+from advisor.text import month_name
 from db.builder.pages import pages
 from tests.conftest import ROOT
 from tests.reports import pdf_pages, squeezed
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def page(name):
@@ -32,6 +38,30 @@ def page(name):
 
 def block(name, language):
     return re.search(rf"```{language}\n(.*?)```", page(name), re.DOTALL)[1]
+
+
+def prose(path):
+    return " ".join(path.read_text(encoding="utf-8").split())
+
+
+def tokens(path):
+    return MarkdownIt().enable("table").parse(path.read_text(encoding="utf-8"))
+
+
+def links(path):
+    """The file and the anchor of each link and picture that stays inside the project."""
+    for token in (child for parent in tokens(path) for child in parent.children or ()):
+        if token.type in ("link_open", "image"):
+            address = urlsplit(token.attrs.get("href") or token.attrs["src"])
+            if not address.scheme:
+                yield (path.parent / unquote(address.path or path.name)).resolve(), unquote(address.fragment)
+
+
+def anchors(path):
+    """As GitHub makes them from the headings."""
+    headings = (words for opening, words in pairwise(tokens(path)) if opening.type == "heading_open")
+    texts = ("".join(part.content for part in heading.children) for heading in headings)
+    return {re.sub(r"[^\w -]", "", text.lower()).replace(" ", "-") for text in texts}
 
 
 def leaves(group):
@@ -113,7 +143,7 @@ def test_the_generated_pages_are_current():
 
 
 def test_the_readmes_headlines_are_current():
-    figures, readme = bundled_evidence().accuracy, " ".join((ROOT / "README.md").read_text(encoding="utf-8").split())
+    figures, readme = bundled_evidence().accuracy, prose(ROOT / "README.md")
     card, _, source = (row["as_shown"] for row in figures["speed"]["left_out"] if row["name"] == "all")
     inference, training = (row for row in figures["memory"]["peaks"] if row["target_percent"])
     for row, words in (
@@ -124,3 +154,27 @@ def test_the_readmes_headlines_are_current():
         (figures["price"][0], "after three months"),
     ):
         assert f"{row['median_error_percent']:.0f}% {words}" in readme
+
+
+def test_what_the_limits_say_of_the_catalog_is_current(catalog):
+    limits, month = prose(ROOT / "docs" / "limits.md"), month_name(catalog.prices_on)
+    assert f"from {month}" in prose(ROOT / "README.md")
+    assert f"the newest are from {month}" in limits
+    assert f"{len({gpu for gpu, _ in catalog.prices})} of the catalog's {len(catalog.gpus)} GPUs" in limits
+    assert f"a price in {len({code[:2] for code, _ in catalog.power_prices})} countries" in limits
+    assert f"a rate in {sum(len(code) == 2 for code in catalog.sales_taxes)} countries" in limits
+
+
+@pytest.mark.parametrize("path", PAGES, ids=lambda path: path.relative_to(ROOT).as_posix())
+def test_links_and_anchors_resolve(path):
+    broken = [
+        f"{target}#{anchor}"
+        for target, anchor in links(path)
+        if not target.exists() or (anchor and anchor not in anchors(target))
+    ]
+    assert not broken
+
+
+def test_the_contents_list_every_page():
+    listed = {target.name for target, _ in links(ROOT / "docs" / "README.md")}
+    assert {path.name for path in PAGES} - listed == {"README.md"}
