@@ -47,7 +47,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         new, used = Path(folder, "new"), Path(folder, "used")
         used.mkdir()
-        copy(next((_ROOT / "tests" / "samples").glob("window*.json")), used / "window.json")
+        copy(_ROOT / "tests" / "samples" / "window_format_1.json", used / "window.json")
         price = [sys.executable, "-m", "advisor", "prices", "set", "RTX 3090", "$900", "--condition", "used"]
         subprocess.run(price, env=os.environ | {"GPU_ADVISOR_HOME": str(used)}, check=True, capture_output=True)
         starts = {

@@ -13,7 +13,7 @@ from threading import active_count
 
 from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QScrollBar, QSlider, QWidget
+from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QLineEdit, QScrollBar, QSlider, QWidget
 
 from advisor.gui.launch import open_window
 from advisor.gui.window import MainWindow
@@ -36,7 +36,7 @@ class Pulse:
         self._timer.start()
 
     def longest_ms(self, acts: Act | list[Act]) -> float:
-        """From the first act until all work in the background has ended, and the window has been at rest for a while."""
+        """From the first act until the background work has ended, and the window has been at rest for a while."""
         self._last, self._longest_s, self._rested_ms = time.perf_counter(), 0, 0
         QTimer.singleShot(0, partial(self._act, acts if isinstance(acts, list) else [acts]))
         self._loop.exec()
@@ -82,7 +82,9 @@ def _paging(bar: QScrollBar) -> list[Act]:
 def _chosen_file(path: Path) -> None:
     dialog = _dialog()
     assert isinstance(dialog, QFileDialog)
-    dialog.selectFile(str(path))
+    name = dialog.findChild(QLineEdit, "fileNameEdit")
+    assert name
+    name.setText(str(path))
     dialog.accept()
 
 

@@ -192,6 +192,9 @@ class ComboBox(QComboBox):
     def sizeHint(self) -> QSize:
         return super().sizeHint() + QSize(16, 0)
 
+    def minimumSizeHint(self) -> QSize:
+        return self.sizeHint().boundedTo(QSize(scaled(110), self.height()))  # its text can be cut short
+
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()  # scrolling the page past it must not change an answer
 

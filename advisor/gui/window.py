@@ -99,6 +99,7 @@ class MainWindow(QMainWindow):
         self.wizard.workload.evidence_wanted.connect(self._explain_memory)
         self.sliders.needs_changed.connect(self._rerank)
         self.sliders.answer_changed.connect(self.wizard.set_answer)
+        self.desk.bar.save.clicked.connect(lambda: self.with_advice(self.desk.save))
         self.desk.opened.connect(self._show_advice)
         self.desk.reworded.connect(self._rerank)
         self.desk.saved.connect(self._hide_changes)
@@ -112,7 +113,7 @@ class MainWindow(QMainWindow):
     def with_advice(self, act: Callable[[], object]) -> None:
         """From the wizard, it is the advice for the answers as they stand that is saved or exported."""
         if self.desk.bar.isVisible():
-            act()
+            self.advising.after(act)  # a slider may have moved a moment ago
         elif needs := self.wizard.checked_needs():
             self._ask(needs, act)
 

@@ -39,3 +39,17 @@ def dialog(qtbot, qapp):
         return find(kind)
 
     return shown
+
+
+@pytest.fixture
+def choose(qtbot, dialog):
+    from PySide6.QtWidgets import QFileDialog, QLineEdit
+
+    def name(path):
+        chooser = dialog(QFileDialog)
+        line = chooser.findChild(QLineEdit, "fileNameEdit")
+        qtbot.waitUntil(line.hasFocus)  # or the file that the dialog began with stays selected
+        line.setText(str(path))
+        chooser.accept()
+
+    return name

@@ -167,7 +167,7 @@ def test_an_import_is_previewed_changes_the_advice_and_is_removed(qtbot, window,
     click(page.own.view.viewport(), QPoint(40, 10))
     click(page.own.remove)
     with loading():
-        click(dialog(QMessageBox).button(QMessageBox.StandardButton.Yes))
+        click(next(button for button in dialog(QMessageBox).buttons() if button.text() == "Remove"))
     assert page.own.empty.isVisible() and advise(qtbot, window).verdict == before
 
 

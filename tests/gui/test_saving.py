@@ -12,7 +12,7 @@ pytest.importorskip("PySide6.QtWidgets", reason="Qt's system libraries are missi
 
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QFileDialog, QLabel, QLineEdit, QMessageBox
+from PySide6.QtWidgets import QLabel, QLineEdit, QMessageBox
 
 from advisor.gui.dialogs import NotesDialog
 from advisor.machine.records import DetectedGpu
@@ -21,24 +21,12 @@ from advisor.report.as_json import advice_json
 from advisor.report.formats.choose import ADVICE_FORMATS
 from advisor.store import remembered, results
 from tests.gui.test_study import open_example
-from tests.gui.test_window import click, fill, finish, same, type_into
+from tests.gui.test_window import click, fill, finish, same, settle, type_into
 from tests.reports import MARKUP, pdf_pages, soup, squeezed
 from tests.test_plans import SAMPLES
 from tests.traces import capped_p40
 
 WAIT_MS = 60_000
-
-
-@pytest.fixture
-def choose(qtbot, dialog):
-    def name(path):
-        chooser = dialog(QFileDialog)
-        line = chooser.findChild(QLineEdit, "fileNameEdit")
-        qtbot.waitUntil(line.hasFocus)  # or the file that the dialog began with stays selected
-        line.setText(str(path))
-        chooser.accept()
-
-    return name
 
 
 def open_plan(qtbot, window, path):
@@ -72,9 +60,13 @@ def test_a_plan_is_saved_and_gives_the_same_advice_on_the_command_line(qtbot, wi
     click(bar.save)
     choose(tmp_path / "mine")
     assert bar.exporter.status.text() == "Saved mine.toml" and remembered.recent_plans() == [path]
-    QTest.keyClick(window.sliders.usage.slider, Qt.Key.Key_End)
+    QTest.keyClick(window.sliders.usage.slider, Qt.Key.Key_Home)
+    settle(qtbot, window)
     assert "not saved" in bar.exporter.status.text()
-    click(bar.save)
+    QTest.keyClick(window.sliders.usage.slider, Qt.Key.Key_End)
+    click(bar.save)  # before the advice has followed
+    settle(qtbot, window)
+    assert window.windowTitle() == "mine.toml"
     answer = cli("recommend", path, "--json").json
     assert answer.pop("changes")["same_advice"] and answer["verdict"] == result.verdict.text()
     assert tomllib.loads(path.read_text())["hours_per_week"] == 168
@@ -95,8 +87,10 @@ def test_what_has_changed_is_on_the_saved_page_and_above_the_advice(qtbot, windo
     assert window.result.headline.text() == card.today.text() and "has changed" in card.today.text()
     assert get_advice(qtbot, window).headline.isVisible()
     QTest.keyClick(window.sliders.budget.slider, Qt.Key.Key_Home)
+    settle(qtbot, window)
     assert not window.result.headline.isVisible()
     window.sliders.budget.slider.setValue(window.sliders.budget.values.index(900))
+    settle(qtbot, window)
     assert window.result.headline.isVisible() and window.desk.bar.exporter.status.text() == "p.toml"
 
 
@@ -170,6 +164,7 @@ def test_every_format_is_exported_with_the_title_and_notes(qtbot, window, dialog
     type_into(words.findChild(QLineEdit), MARKUP)
     words.notes.setPlainText("For the finance office.")
     click(words.go)
+    settle(qtbot, window)
     assert (result.about.text(), result.words.text()) == (MARKUP, "For the finance office.")
     for suffix, name in ADVICE_FORMATS.items():
         export(window, name)

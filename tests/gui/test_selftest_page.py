@@ -8,7 +8,6 @@ pytest.importorskip("PySide6.QtWidgets", reason="Qt's system libraries are missi
 
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QFileDialog
 
 from advisor.gui.theme import DARK
 from advisor.store import results
@@ -108,11 +107,7 @@ def test_a_failed_test_changes_the_advice_unless_it_is_unticked(qtbot, on_bench)
     assert finish(qtbot, window).verdict.text().startswith("Keep your RTX 3060")
 
 
-def test_a_file_is_opened_saved_and_used(qtbot, window, tmp_path, monkeypatch):
-    def choose(name):
-        for dialog in ("getOpenFileName", "getSaveFileName"):
-            monkeypatch.setattr(QFileDialog, dialog, lambda *_, **__: (str(tmp_path / name), ""))
-
+def test_a_file_is_opened_saved_and_used(qtbot, window, tmp_path, choose):
     results.keep(flipped_bit())
     results.save(capped_p40(notes=("<b>a note</b>",)), tmp_path / "p40.json")
     click(window.sidebar.selftest)
@@ -120,15 +115,18 @@ def test_a_file_is_opened_saved_and_used(qtbot, window, tmp_path, monkeypatch):
     qtbot.waitUntil(page.earlier.isVisible)
     QTest.keyClick(page.earlier, Qt.Key.Key_Down)
     assert "wrong data" in page.findings.verdict.text()
-    choose("p40.json")
     click(page.open)
+    choose(tmp_path / "p40.json")
     assert "70 W" in page.findings.verdict.text() and "<b>a note</b>" in page.figures.measured.text()
-    choose("missing/copy.json")
-    for action, words in ((page.findings.save, "could not be written"), (page.open, "cannot be read")):
-        click(action)
-        assert words in page.error.text()
-    choose("copy.json")
     click(page.findings.save)
+    choose(tmp_path / "missing" / "copy.json")
+    assert "could not be written" in page.error.text()
+    (tmp_path / "cut.json").write_text('{"format": 1, "resu')
+    click(page.open)
+    choose(tmp_path / "cut.json")
+    assert "cut.json" in page.error.text()
+    click(page.findings.save)
+    choose(tmp_path / "copy.json")
     assert json.loads((tmp_path / "copy.json").read_text()) == json.loads((tmp_path / "p40.json").read_text())
     click(page.findings.use)
     assert "Tesla P40" in window.wizard.computer.answers()["own"]

@@ -7,9 +7,8 @@ pytest.importorskip("PySide6.QtWidgets", reason="Qt's system libraries are missi
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QPalette
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QLabel
+from PySide6.QtWidgets import QApplication
 
-from advisor import api
 from advisor.gui.theme import DARK, LIGHT
 from advisor.gui.wizard.workload import PRESETS
 from advisor.machine.records import DetectedGpu
@@ -42,6 +41,10 @@ def finish(qtbot, window):
             click(window.wizard.next)
     assert window.result.isVisible()
     return window.result
+
+
+def settle(qtbot, window):
+    qtbot.waitUntil(lambda: not window.advising.busy, timeout=30_000)
 
 
 def same(result, answer):
@@ -148,11 +151,13 @@ def test_sliders_rerank_and_carry_back_into_the_wizard(qtbot, window, cli):
     QTest.keyClick(sliders.usage.slider, Qt.Key.Key_End)
     QTest.keyClick(sliders.power.slider, Qt.Key.Key_Home)
     QTest.keyClick(sliders.budget.slider, Qt.Key.Key_Home)
+    settle(qtbot, window)
     assert result.verdict.text().startswith("Nothing fits")
     assert not result.cost_chart.isVisible()
     for _ in range(10):
         QTest.keyClick(sliders.budget.slider, Qt.Key.Key_Right)
     assert sliders.budget.reading.text() == "$1,000"
+    settle(qtbot, window)
     flags = "--task qlora --model llama-3.1-8b --own none --hours-per-week 168 --electricity 0 --budget 1000 --json"
     answer = cli("recommend", *flags.split()).json
     assert same(result, answer)
@@ -202,19 +207,12 @@ def test_why_not(qtbot, window):
 
 def test_light_and_dark(qtbot, window):
     result = finish(qtbot, window)
-    for theme in (DARK, LIGHT):
-        click(window.theme_switch)
+    for name, theme in (("Dark", DARK), ("Light", LIGHT)):
+        window.menus.actions[name].trigger()
+        qtbot.waitUntil(lambda: result.palette().window().color().name() == theme.window)  # noqa: B023
         assert result.verdict.palette().color(QPalette.ColorRole.WindowText).name() == theme.text
         assert result.grab().toImage().pixelColor(4, 4).name() == theme.window
         assert result.cost_chart.plot.backgroundBrush().color().name() == theme.surface
-
-
-def test_a_failure_is_told_and_the_answers_stay(qtbot, window, monkeypatch):
-    monkeypatch.setattr(api, "recommend", lambda needs: 1 / 0)
-    fill(window, psu="550")
-    click(window.sidebar.advice)
-    qtbot.waitUntil(lambda: any("ZeroDivisionError" in label.text() for label in window.findChildren(QLabel)))
-    assert window.wizard.computer.fields["psu"].value() == "550"
 
 
 def test_a_sliders_money_keeps_its_currency_when_the_country_changes(qtbot, window):

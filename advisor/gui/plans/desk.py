@@ -60,7 +60,6 @@ class Desk(QObject):
         self.example_menu.aboutToShow.connect(self._list_examples)
         self.example_menu.triggered.connect(self._open_example)
         self.bar.words.clicked.connect(self._ask_for_words)
-        self.bar.save.clicked.connect(self.save)
         self.bar.save_as.clicked.connect(self.save_as)
 
     @property
