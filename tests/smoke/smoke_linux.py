@@ -92,7 +92,8 @@ def test_the_archive_adds_itself_to_the_menu_and_takes_itself_out(desk):
     assert desk(program=script).status == 0
     entry = share / "applications" / "gpu-advisor.desktop"
     assert subprocess.run(["desktop-file-validate", entry], capture_output=True, check=True).stdout == b""
-    assert f'Exec="{str(desk.program).replace("%", "%%")}"' in entry.read_text().splitlines()
+    assert f"TryExec={desk.program}" in entry.read_text(encoding="utf-8").splitlines()
+    assert "there is no display" in desk("launch", entry, program="gio").err  # the app's words, so it was started
     assert desk("--remove", program=script).status == 0
     assert not [path for path in share.rglob("*") if path.is_file()]
 
