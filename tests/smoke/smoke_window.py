@@ -47,7 +47,7 @@ class Screen:
         return found[0]
 
 
-def test_the_window_finds_the_card_and_gives_advice_with_charts(desk, nvidia, display):
+def test_the_window_finds_the_card_gives_advice_with_charts_and_opens_about(desk, nvidia, display):
     nvidia(card())
     desk.env |= {"DISPLAY": display, "QT_SCALE_FACTOR": 2, "XDG_RUNTIME_DIR": desk.home}  # large enough to read
     log = desk.home / "window.log"
@@ -61,6 +61,8 @@ def test_the_window_finds_the_card_and_gives_advice_with_charts(desk, nvidia, di
             screen.wait_for("RTX ?3060", screen.words)
             screen.xdotool("key", "--delay", 500, *["Return"] * 4)
             screen.wait_for(r"(?=.*best value)(?=.*cost over time)(?=.*months)", screen.words)
+            screen.xdotool("key", "--delay", 500, "alt+h", "a")
+            screen.wait_for(r"(?=.*version \d)(?=.*software licences)", screen.words)  # the version comes with the list
             assert process.poll() is None
         finally:
             process.kill()
