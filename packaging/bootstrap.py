@@ -70,9 +70,8 @@ def bundle() -> int:
     """In an environment of its own, as PyInstaller takes whatever a library might import and can find."""
     folder = ROOT / "build" / "bundle-venv"
     _make_environment(folder)
-    shutil.rmtree(
-        ROOT / "build" / "lib", ignore_errors=True
-    )  # setuptools would ship files that have since been deleted
+    # setuptools would ship files that have since been deleted.
+    shutil.rmtree(ROOT / "build" / "lib", ignore_errors=True)
     _step("Installing the app and PyInstaller", _RETRY, folder / _PYTHON_INSIDE, *_INSTALL, f"{ROOT}[bundle]")
     print("Building...", file=sys.stderr, flush=True)
     return subprocess.call([folder / _PYTHON_INSIDE, "-m", "bundling"], cwd=ROOT / "packaging")

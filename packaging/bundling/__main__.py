@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from bundling import archives, deb, elf
-from bundling.names import COMMAND, PACKAGING, ROOT, TITLE
+from bundling.names import COMMAND, LINUX_FILES, PACKAGING, ROOT, TITLE
 
 MOST_MB = 130
 
@@ -24,7 +24,7 @@ def pack(app: Path, dist: Path, work: Path) -> list[Path]:
     if sys.platform == "darwin":
         return [archives.write_dmg(app, dist, work)]
     elf.tidy(app)
-    shutil.copyfile(PACKAGING / "linux" / "qt.conf", app / "qt.conf")
+    shutil.copyfile(LINUX_FILES / "qt.conf", app / "qt.conf")
     if lacking := deb.lacking(app):
         print(f"No .deb is built, as that needs {', '.join(lacking)}: see docs/install.md.", file=sys.stderr)
         return [archives.write_tar(app, dist)]

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from advisor.installation import version
 from bundling import icons
-from bundling.names import COMMAND, CREDITS_FILE, LICENCES_FILE, PACKAGING, TITLE
+from bundling.names import COMMAND, CREDITS_FILE, LICENCES_FILE, LINUX_FILES, TITLE
 
 
 def _name(system: str, suffix: str) -> str:
@@ -33,9 +33,9 @@ def write_tar(app: Path, dist: Path) -> Path:
 
     _show_notices(app / "_internal", app)
     shutil.copyfile(icons.svg_path(), app / "_internal" / f"{COMMAND}.svg")
-    shutil.copyfile(PACKAGING / "linux" / f"{COMMAND}.desktop", app / "_internal" / f"{COMMAND}.desktop")
-    shutil.copyfile(PACKAGING / "linux" / "README.txt", app / "README.txt")
-    shutil.copyfile(PACKAGING / "linux" / "add-to-menu", app / "add-to-menu").chmod(0o755)
+    shutil.copyfile(LINUX_FILES / f"{COMMAND}.desktop", app / "_internal" / f"{COMMAND}.desktop")
+    shutil.copyfile(LINUX_FILES / "README.txt", app / "README.txt")
+    shutil.copyfile(LINUX_FILES / "add-to-menu", app / "add-to-menu").chmod(0o755)
     path = dist / _name("linux", ".tar.gz")
     with tarfile.open(path, "w:gz", compresslevel=6) as archive:
         archive.add(app, COMMAND, filter=unowned)

@@ -15,7 +15,7 @@ from bundling import icons
 from bundling.archives import plain_mode
 from bundling.elf import elf_files
 from bundling.manual import manual_page
-from bundling.names import COMMAND, CREDITS_FILE, LICENCES_FILE, PACKAGING
+from bundling.names import COMMAND, CREDITS_FILE, LICENCES_FILE, LINUX_FILES
 
 _MAINTAINER = "GPU Advisor project <packages@gpu-advisor.invalid>"
 # What no binary's header tells. The catalog's tables are STRICT, and a PDF needs a font.
@@ -81,7 +81,7 @@ def _lay_out(app: Path, root: Path) -> None:
 
 
 def _template(name: str) -> str:
-    return (PACKAGING / "linux" / name).read_text(encoding="utf-8")
+    return (LINUX_FILES / name).read_text(encoding="utf-8")
 
 
 def _put(path: Path, text: str) -> None:

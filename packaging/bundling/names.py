@@ -7,6 +7,7 @@ TITLE = "GPU Advisor"
 LICENCES_FILE = "THIRD-PARTY-LICENCES.txt"
 CREDITS_FILE = "DATA-CREDITS.txt"
 PACKAGING = Path(__file__).resolve().parent.parent
+LINUX_FILES = PACKAGING / "linux"
 ROOT = PACKAGING.parent
 
 # A row of one of PyInstaller's tables: its name in the bundle, where it is taken from, and its kind.
