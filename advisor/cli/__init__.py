@@ -3,9 +3,6 @@
 import io
 import sys
 
-import click
-
-from advisor.cli.commands import cli
 from advisor.errors import CannotFetch, CannotStore, CannotTest, CannotWrite, InputError
 
 
@@ -15,10 +12,27 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # not every terminal has € and ×
     try:
-        cli(prog_name="gpu-advisor")
+        _run()
     except (InputError, CannotFetch, CannotStore, CannotTest, CannotWrite) as error:
-        click.echo(f"Error: {error}", err=True)
+        _complain(str(error))
         sys.exit(2 if isinstance(error, InputError) else 1)
     except Exception as error:
-        click.echo(f"Error: {type(error).__name__}: {error}", err=True)
+        _complain(f"{type(error).__name__}: {error}")
         sys.exit(1)
+
+
+def _run() -> None:
+    """The window does not wait for the commands to load."""
+    if not sys.argv[1:]:
+        from advisor.gui.launch import launch
+
+        sys.exit(launch())
+    from advisor.cli.commands import cli
+
+    cli(prog_name="gpu-advisor")
+
+
+def _complain(message: str) -> None:
+    import click
+
+    click.echo(f"Error: {message}", err=True)

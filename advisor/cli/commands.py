@@ -45,7 +45,9 @@ def _show_version(context: click.Context, _option: click.Parameter, asked: bool)
         context.exit()
 
 
-@click.group(cls=_Commands, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    cls=_Commands, subcommand_metavar="[COMMAND [ARGS]...]", context_settings={"help_option_names": ["-h", "--help"]}
+)
 @click.option(
     "--version",
     is_flag=True,
@@ -57,10 +59,6 @@ def _show_version(context: click.Context, _option: click.Parameter, asked: bool)
 @click.pass_context
 def cli(context: click.Context) -> None:
     """Keep your GPU, buy one, or rent? With no command, opens the window."""
-    if context.invoked_subcommand is None:
-        from advisor.gui.launch import launch  # subcommands never load Qt
-
-        context.exit(launch())
     if context.invoked_subcommand == "recommend":
         _hurry(context)
 

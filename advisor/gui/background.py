@@ -1,10 +1,10 @@
-"""The one way to do slow work: off the GUI thread, with the outcome delivered back on it."""
+"""Slow work: off the GUI thread, with the outcome delivered back on it, or in slices where it must be on it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from threading import Thread
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QObject, Signal, Slot
+from PySide6.QtCore import QObject, QTimer, Signal, Slot
 
 from advisor.gui.failures import failures, is_meant
 
@@ -91,3 +91,25 @@ class Newest(Background):
                 then(result)
         finally:
             self._start_next()
+
+
+class Slices(QObject):
+    """Lets the window answer wherever the work yields."""
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._left: Iterator[None] = iter(())
+        self._turn = QTimer(self, singleShot=True, interval=1)
+        self._turn.timeout.connect(self._go_on)
+
+    def run(self, work: Iterator[None]) -> None:
+        """In place of what was under way."""
+        self._left = work
+        self._go_on()
+
+    def stop(self) -> None:
+        self._left = iter(())
+
+    def _go_on(self) -> None:
+        if next(self._left, True) is None:
+            self._turn.start()

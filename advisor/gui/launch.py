@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from advisor.gui.pace import share_the_interpreter, sparing_the_collector
+from advisor.gui.interpreter import share_the_interpreter, sparing_the_collector
 from advisor.store.error_log import watching_for_crashes
 
 if TYPE_CHECKING:
@@ -27,7 +27,10 @@ def launch() -> int:
     if sys.platform not in ("win32", "darwin") and not has_display:
         return _refuse("there is no display (neither DISPLAY nor WAYLAND_DISPLAY is set).")
     try:
-        from PySide6 import QtCore, QtWidgets
+        with sparing_the_collector():
+            from PySide6 import QtCore, QtWidgets
+
+            from advisor.gui.failures import failures
     except ImportError as error:
         return _refuse(f"Qt cannot be loaded: {error}.", _INSTALL if sys.platform == "linux" else "")
 
@@ -48,8 +51,6 @@ def launch() -> int:
     app.setApplicationDisplayName("GPU Advisor")
     app.setDesktopFileName("gpu-advisor")
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Qt's loop would otherwise swallow Ctrl+C
-
-    from advisor.gui.failures import failures
 
     failures().install()
     with watching_for_crashes():

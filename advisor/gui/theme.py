@@ -119,6 +119,13 @@ def _system_starts_dark() -> bool:
     return QGuiApplication.palette().window().color().lightnessF() < 0.5
 
 
+@cache
+def _set_up() -> None:
+    _system_starts_dark()
+    QApplication.setStyle("Fusion")  # the one style that takes a palette on every system
+    QApplication.setFont(font())
+
+
 class Looks(QObject):
     """Puts the chosen theme on the application, and follows the system's while none is chosen."""
 
@@ -126,11 +133,7 @@ class Looks(QObject):
 
     def __init__(self, parent: QObject, choice: str) -> None:
         super().__init__(parent)
-        _system_starts_dark()
-        if QApplication.style().name() != "fusion":
-            QApplication.setStyle("Fusion")  # the one style that takes a palette on every system
-        if QApplication.font() != font():
-            QApplication.setFont(font())
+        _set_up()
         self.choose(choice)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self.follow)
 

@@ -21,6 +21,7 @@ from advisor.gui.access import announce, order_tabs
 from advisor.gui.background import Background, Newest
 from advisor.gui.dialogs import tell_of
 from advisor.gui.failures import failures
+from advisor.gui.interpreter import sparing_the_collector
 from advisor.gui.menus import Menus
 from advisor.gui.plans.desk import Desk
 from advisor.gui.result.sliders import Sliders
@@ -42,6 +43,9 @@ if TYPE_CHECKING:
     from advisor.gui.result.page import ResultPage
     from advisor.gui.selftest.page import SelfTestPage
     from advisor.selftests import Outcome
+
+# Loaded in the background, or the first click that needs one would wait for it.
+_NEEDED_LATER = ("gui.catalog.page", "gui.selftest.page", "gui.sheets", "advice.changes", "store.plan_text")
 
 
 class MainWindow(QMainWindow):
@@ -154,7 +158,12 @@ class MainWindow(QMainWindow):
         self._background.run(self._detect, self._show_detection)
         self._background.run(error_log.collect_crashes, failures().tell_of_crash)
         # pyqtgraph makes Qt objects as it loads, so it must do that on this thread; NumPy need not.
-        self._background.run(lambda: import_module("numpy"), lambda _: self._result_page())
+        self._background.run(lambda: import_module("numpy"), lambda _: self._load_charts())
+
+    def _load_charts(self) -> None:
+        with sparing_the_collector():
+            self._result_page()
+        self._background.run(lambda: [import_module(f"advisor.{name}") for name in _NEEDED_LATER], lambda _: None)
 
     def _follow_theme(self, theme: Theme) -> None:
         for page in (self.result, self.catalog, self.selftest):

@@ -36,7 +36,7 @@ def run(qtbot, page):
 
 
 def points(page, name):
-    return len(page.live.plots[name].curves[0].getData()[0])
+    return len(page.live.plots[name].curves[0].getData()[0]) if name in page.live.plots else 0
 
 
 def test_a_run_shows_its_verdict_checks_plots_and_place(qtbot, on_bench):

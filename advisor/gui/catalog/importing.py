@@ -1,6 +1,5 @@
 """The preview of a price list. Nothing is kept until Import is pressed."""
 
-from functools import partial
 from pathlib import Path
 from threading import Event
 
@@ -90,18 +89,24 @@ class ImportDialog(QDialog):
         self._set_busy("Reading…")
         self.progress.setValue(0)
         choices = Choices(**{key: field.box.currentData() for key, field in self.choices.items()})
-        self._background.run(partial(entering.preview, self._path, choices, report), self._show)
 
-    def _show(self, found: PriceList) -> None:
+        def read() -> tuple[PriceList, str, list[Line]]:
+            found = entering.preview(self._path, choices, report)
+            lines = sorted(found.lines, key=lambda line: not self._remark_on(line))
+            return found, shown.import_summary(self._catalog, found, None), lines
+
+        self._background.run(read, lambda read: self._show(*read))
+
+    def _show(self, found: PriceList, summary: str, lines: list[Line]) -> None:
         self._found = found
         self._set_busy("")
-        show_text(self.summary, shown.import_summary(self._catalog, found, None))
+        show_text(self.summary, summary)
         self.notes.setText(" ".join(found.notes))
         self.keep.setEnabled(bool(found.prices))
         open_choices = {line.choice for line in found.problems}
         for key, field in self.choices.items():
             field.setVisible(key in open_choices or field.value() is not None)
-        self.model.show_items(sorted(found.lines, key=lambda line: not self._remark_on(line)), self._cells)
+        self.model.show_items(lines, self._cells)
         self.remark.hide()
 
     def _remark_on(self, line: Line) -> str:

@@ -1,5 +1,6 @@
 """Opens plans and examples into the wizard, and saves the advice as a plan."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,7 +12,7 @@ from PySide6.QtWidgets import QMenu
 from advisor import api, plans
 from advisor.advice.records import Advice
 from advisor.errors import CannotStore, CannotWrite, InputError
-from advisor.gui.background import Background
+from advisor.gui.background import Background, Slices
 from advisor.gui.choosing import choose_to_open, choose_to_write
 from advisor.gui.controls import Button
 from advisor.gui.dialogs import NotesDialog, confirm, tell_of
@@ -54,7 +55,7 @@ class Desk(QObject):
         self.examples, self.example_menu = Button("Open an example…", "link"), QMenu("Open an e&xample", wizard)
         wizard.links.addWidget(self.examples)
         self.drafts = Drafts(wizard)
-        self._background = Background(self)
+        self._background, self._slices = Background(self), Slices(self)
         self._background.failed.connect(self._fail)
         self.examples.clicked.connect(self._offer_examples)
         self.example_menu.aboutToShow.connect(self._list_examples)
@@ -78,15 +79,17 @@ class Desk(QObject):
         choose_to_open(self._wizard, "Open a plan", "Plans (*.toml)", self.open, self.bar.exporter.start_in(""))
 
     def open(self, path: Path, *, example: bool = False) -> None:
-        def show(found: tuple[plans.Plan, Advice, dict[str, Any]]) -> None:
+        def show(found: tuple[plans.Plan, Advice, dict[str, Any]]) -> Iterator[None]:
             plan, advice, answers = found
+            yield from self._wizard.quotes.quotes.prepare(answers.get("quotes", ()))
             self.drafts.set_aside()
             self._wizard.fill_in(answers, advice.request.needs, None if example else plan)
             if not example:
                 self._note(path)
+            yield
             self.opened.emit(advice)
 
-        self._background.run(lambda: _advise(path), show)
+        self._background.run(lambda: _advise(path), lambda found: self._slices.run(show(found)))
 
     def _list_examples(self) -> None:
         if self.example_menu.isEmpty():

@@ -1,5 +1,6 @@
 """What stands beside the picks. It takes longer than a slider's step, so it follows once the slider rests."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from PySide6.QtCore import Qt, QTimer, Signal
@@ -7,7 +8,7 @@ from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 
 from advisor.advice.records import Advice
 from advisor.advice.study.cheapest_map import CheapestMap, cheapest_map
-from advisor.gui.background import Newest
+from advisor.gui.background import Newest, Slices
 from advisor.gui.controls import Panel
 from advisor.gui.result.study_charts import MapChart, StackChart
 from advisor.gui.rich_text import to_html
@@ -48,7 +49,7 @@ class Study(QWidget):
         self.cards: list[SheetCard] = []
         self._column = column(self._charts, spacing=14)
         self.setLayout(self._column)
-        self._background = Newest(self)
+        self._background, self._slices = Newest(self), Slices(self)
         self._rest = QTimer(self, singleShot=True, interval=_REST_MS)
         self._rest.timeout.connect(self._start)
 
@@ -56,11 +57,14 @@ class Study(QWidget):
         self._theme = theme
         self.stack_chart.set_theme(theme)
         self.map_chart.set_theme(theme)
-        self._show_sheets()
+        for index, sheet_card in enumerate(self.cards):
+            if not sheet_card.isHidden():
+                self._show_sheet(index)
 
     def show_advice(self, advice: Advice) -> None:
         self._advice = advice
         self._background.forget()
+        self._slices.stop()
         if self.isVisible():
             self._rest.start()
         else:  # a new question, whose page must not show the last one's figures
@@ -75,9 +79,9 @@ class Study(QWidget):
             sheets = [*comparisons.sheets(advice), comparisons.how_sure(advice)]
             return _Findings(advice, [sheet for sheet in sheets if sheet], cheapest_map(advice))
 
-        self._background.run(find, self._show)
+        self._background.run(find, lambda findings: self._slices.run(self._show(findings)))
 
-    def _show(self, findings: _Findings) -> None:
+    def _show(self, findings: _Findings) -> Iterator[None]:
         advice, self._sheets, found = findings
         picked = advice.picks["recommended"] is not None
         self._charts.setVisible(picked)
@@ -86,16 +90,20 @@ class Study(QWidget):
         self._map_card.setVisible(found is not None)
         if found:
             self.map_chart.show_map(found)
-        self._show_sheets()
+        if self.isHidden():  # they still hold the last question's figures
+            for sheet_card in self.cards:
+                sheet_card.hide()
         self.setVisible(picked or bool(self._sheets))
+        for index in range(max(len(self.cards), len(self._sheets))):
+            yield
+            self._show_sheet(index)
         self.shown.emit()
 
-    def _show_sheets(self) -> None:
-        for _ in range(len(self.cards), len(self._sheets)):
+    def _show_sheet(self, index: int) -> None:
+        if index == len(self.cards):
             self.cards.append(SheetCard())
             self._column.addWidget(self.cards[-1])
-        for index, sheet_card in enumerate(self.cards):
-            sheet_card.setVisible(index < len(self._sheets))
-            if index < len(self._sheets):
-                sheet_card.title.setText(self._sheets[index].title)
-                sheet_card.body.setText(to_html(self._sheets[index].blocks, self._theme))
+        if index < len(self._sheets):
+            self.cards[index].title.setText(self._sheets[index].title)
+            self.cards[index].body.setText(to_html(self._sheets[index].blocks, self._theme))
+        self.cards[index].setVisible(index < len(self._sheets))

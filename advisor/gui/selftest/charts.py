@@ -1,12 +1,15 @@
 """The self-test's plots over time, and its bars among the catalog's GPUs."""
 
+from collections.abc import Iterator
+
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
+from advisor.gui.background import Slices
 from advisor.gui.chart import DASH_KEYS, DASHES, Chart, key
 from advisor.gui.theme import Theme, scaled
-from advisor.gui.widgets import column, columns, label, show_text
+from advisor.gui.widgets import column, label, row, show_text
 from advisor.machine.selftest.records import Result
 from advisor.report.axes import BAR_COLOURS, ROUND_STEPS, SERIES, even_ticks, time_ticks
 from advisor.report.selftest import SENSORS, Comparison, Trace, traces
@@ -45,15 +48,30 @@ class TimePlot(Chart):
 
 
 class LivePlots(QWidget):
-    def __init__(self) -> None:
+    """Its plots are made one at a time, as all at once would stall the window."""
+
+    def __init__(self, theme: Theme) -> None:
         super().__init__()
-        names = ("Throughput", "Loss", "Temperature", "Power", "Clock")
-        self.plots = {name: TimePlot(name) for name in names}
-        plots = list(self.plots.values())
-        self._no_sensors = label(role="muted")
-        self.setLayout(column(columns(*plots[:2]), columns(*plots[2:]), self._no_sensors))
+        self.plots: dict[str, TimePlot] = {}
+        self._theme, self._no_sensors = theme, label(role="muted")
+        self._work, self._sensors = row(spacing=14), row(spacing=14)
+        self.setLayout(column(self._work, self._sensors, self._no_sensors))
+        Slices(self).run(self._make_plots())
+
+    def _make_plots(self) -> Iterator[None]:
+        for name in ("Throughput", "Loss", *SENSORS):
+            yield
+            self._plot(name)
+
+    def _plot(self, name: str) -> TimePlot:
+        if name not in self.plots:
+            plot = self.plots[name] = TimePlot(name)
+            plot.set_theme(self._theme)
+            (self._sensors if name in SENSORS else self._work).addWidget(plot, 1)
+        return self.plots[name]
 
     def set_theme(self, theme: Theme) -> None:
+        self._theme = theme
         for plot in self.plots.values():
             plot.set_theme(theme)
 
@@ -61,7 +79,7 @@ class LivePlots(QWidget):
         end_s = max(result.taken_s, result.seconds if running else 1)
         missing = []
         for name, trace in traces(result).items():
-            self.plots[name].show_trace(trace, end_s)
+            self._plot(name).show_trace(trace, end_s)
             if name in SENSORS:
                 self.plots[name].setVisible(not trace.is_empty)
                 missing += [name.lower()] * trace.is_empty

@@ -47,7 +47,8 @@ class SelfTestPage(Page):
         self._idle.set()
         self.shown: Outcome | None = None
         self.report: ReportDialog | None = None
-        self.form, self.findings, self.live, self.figures = Form(catalog), Findings(), LivePlots(), Figures(catalog)
+        self.form, self.findings = Form(catalog), Findings()
+        self.live, self.figures = LivePlots(theme), Figures(catalog)
         self.start, self.cancel, self.open = Button("Start", "primary"), Button("Cancel"), Button("Open a file…")
         self.progress, self.phase, self.error = QProgressBar(), label(role="muted"), label(role="error")
         self.progress.setTextVisible(False)

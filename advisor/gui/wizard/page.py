@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QGridLayout, QScrollArea, QWidget
 
 from advisor.advice.request import Request
@@ -26,9 +27,15 @@ class Page(QScrollArea):
         self.setAccessibleName(title)
         self.setFrameShape(QScrollArea.Shape.NoFrame)
         self.setWidgetResizable(True)
-        self.setWidget(frame(centred))
+        self._content = frame(centred)
+        self._content.setParent(self)
         self.fields = {field.key: field for field in self.findChildren(Field)}
         self._pinned: list[str] = []
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if not self.widget():  # this lays it out, which the first paint need not wait for
+            self.setWidget(self._content)
+        super().showEvent(event)
 
     def answers(self) -> dict[str, Any]:
         """The fields that apply now, and are filled in."""

@@ -1,6 +1,6 @@
 """The user's own quotes, to buy or to rent."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from PySide6.QtCore import Signal
@@ -101,6 +101,7 @@ class QuoteForm(Panel):
 class QuotesField(Field):
     def __init__(self) -> None:
         self.forms: list[QuoteForm] = []
+        self._spare: dict[bool, list[QuoteForm]] = {True: [], False: []}  # by whether they are to buy
         self._list = column(spacing=14)
         self.add_purchase, self.add_rental = Button("Add a quote to buy"), Button("Add a quote to rent")
         self._empty = card(label(_EMPTY, "muted"))
@@ -111,6 +112,12 @@ class QuotesField(Field):
 
     def value(self) -> list[dict[str, object]] | None:
         return [form.value() for form in self.forms] or None
+
+    def prepare(self, quotes: Sequence[Mapping[str, Any]]) -> Iterator[None]:
+        """Makes their forms one at a time, which `set_value` would do all at once."""
+        for quote in quotes:
+            self._spare["price" in quote].append(self._new_form(buys="price" in quote))
+            yield
 
     def set_value(self, value: Any) -> None:
         for form in list(self.forms):
@@ -132,10 +139,17 @@ class QuotesField(Field):
     def _add_empty(self) -> None:
         self._add(buys=self.sender() is self.add_purchase).inputs["name"].editor.setFocus()
 
-    def _add(self, *, buys: bool) -> QuoteForm:
+    def _new_form(self, *, buys: bool) -> QuoteForm:
         form = QuoteForm(current_catalog().short_names, buys=buys)
+        form.setParent(self.editor)
+        form.hide()
+        return form
+
+    def _add(self, *, buys: bool) -> QuoteForm:
+        form = self._spare[buys].pop() if self._spare[buys] else self._new_form(buys=buys)
         self.forms.append(form)
         self._list.addWidget(form)
+        form.show()
         self._empty.hide()
         form.number(len(self.forms))
         form.removed.connect(self._remove)
