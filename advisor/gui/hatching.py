@@ -1,5 +1,6 @@
 """Hatching, so that the parts of a bar are never told apart by colour alone."""
 
+from collections.abc import Sequence
 from functools import cache
 from html import escape
 
@@ -32,9 +33,14 @@ def paint_part(painter: QPainter, box: QRectF, colour: str, index: int) -> None:
     painter.fillRect(box, hatch(index))
 
 
-def hatched_key(colour: str, index: int, text: str) -> str:
-    """A legend's entry, as rich text that stays on one line."""
-    return f'<nobr><img src="{_swatch(colour, index)}" align="middle">&nbsp;{escape(text)}</nobr>'
+def legend(keys: Sequence[tuple[str, int, str]], across: int) -> str:
+    """Rich text for each colour, hatching and name. In a line, Qt would break between a swatch and its name."""
+    cells = [
+        f'<td valign="middle"><img src="{_swatch(colour, index)}"></td><td>{escape(name)}&nbsp;&nbsp;</td>'
+        for colour, index, name in keys
+    ]
+    rows = ("".join(cells[start : start + across]) for start in range(0, len(cells), across))
+    return f'<table cellspacing="3"><tr>{"</tr><tr>".join(rows)}</tr></table>'
 
 
 @cache

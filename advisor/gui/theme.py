@@ -103,7 +103,8 @@ def font(size_px: int = _USUAL_FONT_PX, *, bold: bool = False, underlined: bool 
 
 
 def _palette(theme: Theme) -> QPalette:
-    palette = QPalette(QColor(theme.surface), QColor(theme.window))
+    handle = theme.edge if theme is DARK else theme.surface  # of a slider or a scroll bar
+    palette = QPalette(QColor(handle), QColor(theme.window))
     colours = {ROLES[name]: value for name, value in theme._asdict().items()}
     colours |= dict.fromkeys((_Role.Text, _Role.ButtonText, _Role.ToolTipText), theme.text)
     for role, value in (colours | {_Role.HighlightedText: "#ffffff", _Role.Accent: theme.accent}).items():

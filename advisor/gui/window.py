@@ -184,7 +184,10 @@ class MainWindow(QMainWindow):
 
     def _turn_to(self, page: QWidget) -> None:
         self.advising.forget()  # it would turn the page back
+        had_focus = (focused := self.focusWidget()) and self._stack.isAncestorOf(focused)
         self._stack.setCurrentWidget(page)
+        if had_focus and page is self.catalog:  # or its first button would get a ring
+            page.setFocus()
         for of_advice in (self.sliders, self.desk.bar):
             of_advice.setVisible(page is self.result)
         self._show_title()

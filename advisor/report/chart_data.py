@@ -10,7 +10,7 @@ from advisor.advice.records import Advice, Option
 from advisor.report.wording import panels
 
 COST_CAPTION = "What each has cost by that month, if bought hardware were then sold."
-VALUE_CAPTION = "Lower and further right is better. Nothing beats the line on both."
+_TIMES_THE_DEAREST_PICK = 5
 _POINTS = 37
 _MOST_LINES = 4
 # Few enough to be told apart in a bar.
@@ -77,9 +77,21 @@ def cost_stacks(advice: Advice) -> list[CostStack]:
     return stacks
 
 
-def frontier(advice: Advice) -> list[Option]:
-    """The possible picks that nothing beats on both cost and speed, cheapest first."""
-    return unbeaten((o for o in advice.options if o.pickable), lambda o: o.total_cost, lambda o: o.speed.value)
+class CostAgainstSpeed(NamedTuple):
+    options: list[Option]
+    frontier: list[Option]  # those that nothing beats on both, cheapest first
+    caption: str
+
+
+def cost_against_speed(advice: Advice) -> CostAgainstSpeed:
+    """The possible picks, but for those so dear that they would squeeze the rest into a corner."""
+    most = _TIMES_THE_DEAREST_PICK * max([1, *(option.total_cost for option in leading(advice))])
+    pickable = [option for option in advice.options if option.pickable]
+    options = [option for option in pickable if option.total_cost <= most]
+    caption = "Lower and further right is better. Nothing beats the line on both."
+    if len(options) < len(pickable):
+        caption += f" Options over {advice.request.money(most)} are not shown."
+    return CostAgainstSpeed(options, unbeaten(options, lambda o: o.total_cost, lambda o: o.speed.value), caption)
 
 
 def positions(options: Sequence[Option]) -> tuple[list[float], list[float]]:

@@ -1,5 +1,7 @@
 """The wizard and the result, with real clicks and keys."""
 
+import re
+
 import pytest
 
 pytest.importorskip("PySide6.QtWidgets", reason="Qt's system libraries are missing", exc_type=ImportError)
@@ -174,7 +176,9 @@ def test_the_charts_draw_the_advice(qtbot, window):
     assert (months[-1], costs[-1]) == pytest.approx((36, advice.picks["recommended"].total_cost))
     assert result.cost_chart.crossing.getData()[0][0] == pytest.approx(advice.breakeven.months)
     drawn = sum(len(points.data) for points in result.value_chart.points.values())
-    assert drawn == sum(option.pickable for option in advice.options)
+    most = float(re.search(r"over \$([\d,]+) are not shown", result.value_chart.caption.text())[1].replace(",", ""))
+    assert drawn == sum(option.pickable and option.total_cost <= most for option in advice.options)
+    assert most > 4 * max(pick.total_cost for pick in advice.picks.values())
     speeds, costs = result.value_chart.frontier.getData()
     assert 10 ** costs[0] == pytest.approx(advice.picks["cheapest"].total_cost)
     assert list(speeds) == sorted(speeds)

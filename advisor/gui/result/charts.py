@@ -73,7 +73,6 @@ class ValueChart(Chart):
     def __init__(self) -> None:
         super().__init__("Cost against speed")
         self._advice: Advice | None = None
-        self.caption.setText(chart_data.VALUE_CAPTION)
         self.frontier = pg.PlotCurveItem(antialias=True)
         self.points = {
             kind: pg.ScatterPlotItem(symbol=symbol, size=9, pen=None, brush=colour, hoverable=True, tip=self._tip)
@@ -97,11 +96,12 @@ class ValueChart(Chart):
 
     def show_advice(self, advice: Advice) -> None:
         self._advice = advice
-        options = [option for option in advice.options if option.pickable]
+        options, frontier, caption = chart_data.cost_against_speed(advice)
+        self.caption.setText(caption)
         for kind, points in self.points.items():
             mine = [option for option in options if option.kind == kind]
             points.setData(*chart_data.positions(mine), data=[option.id for option in mine])
-        self.frontier.setData(*chart_data.positions(chart_data.frontier(advice)))
+        self.frontier.setData(*chart_data.positions(frontier))
         kinds = [kind for kind in MARKS if any(option.kind == kind for option in options)]
         self.legend.setText(" &nbsp; ".join(key(MARKS[k][2], MARKS[k][1], KIND_NAMES[k]) for k in kinds))
         xs, ys = chart_data.positions(options)

@@ -9,7 +9,7 @@ from advisor.advice.records import PICK_NAMES, Advice
 from advisor.advice.study.cheapest_map import MAP_KINDS, CheapestMap
 from advisor.gui.chart import Chart, key
 from advisor.gui.controls import Button
-from advisor.gui.hatching import hatch, hatched_key
+from advisor.gui.hatching import hatch, legend
 from advisor.gui.result.charts import MARKS
 from advisor.gui.theme import Theme
 from advisor.gui.widgets import STRETCH, row
@@ -74,7 +74,7 @@ class StackChart(Chart):
         ticks = [n * step for n in range(int(left / step), int(right / step) + 1)]
         self._set_ticks("bottom", [(tick, "−" * (tick < 0) + money(abs(tick), short=True)) for tick in ticks])
         shown = ((index, name) for index, name in enumerate(self.bars) if any(part[0] == name for part in parts))
-        self.legend.setText(" &nbsp; ".join(hatched_key(SERIES[index], index, name) for index, name in shown))
+        self.legend.setText(legend([(SERIES[index], index, name) for index, name in shown], 3))
 
     def _name_parts(self, parts: list[tuple[str, int, float, float]]) -> None:
         """The wide ones need no look at the legend."""

@@ -5,7 +5,7 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPalette
 from PySide6.QtWidgets import QLabel, QWidget
 
 from advisor.estimate.memory import Memory
-from advisor.gui.hatching import hatched_key, paint_part
+from advisor.gui.hatching import legend, paint_part
 from advisor.gui.widgets import column, label
 from advisor.report.axes import SERIES
 from advisor.report.wording import PART_NAMES
@@ -61,7 +61,5 @@ class MemoryBar(QWidget):
         total = memory.total
         span = f" ({figure(total.low, 2)} to {figure(total.high, 2)})" if total.high > total.low else ""
         self.headline.setText(f"Needs {'about ' * bool(span)}{figure(total.value)} GiB{span}")
-        keys = (
-            hatched_key(*_FILLS[name], f"{PART_NAMES[name]} {figure(gib, 2)}") for name, gib in memory.parts.items()
-        )
-        self._legend.setText(" &nbsp; ".join(keys))
+        keys = [(*_FILLS[name], f"{PART_NAMES[name]} {figure(gib, 2)}") for name, gib in memory.parts.items()]
+        self._legend.setText(legend(keys, 4))

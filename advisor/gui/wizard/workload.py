@@ -204,7 +204,7 @@ class WorkloadPage(Page):
         notes = [] if workload.is_reference else workload_notes(workload)
         reading = f"{'Cards are ranked on' if workload.is_reference else 'For'} {workload.describe()}."
         self._reading.setText(" ".join([reading, *notes]))
-        self._speed.set_title(f"Minimum speed, in {workload.speed_unit}")
+        self._speed.set_title(f"Minimum {workload.speed_unit}")
         self._batch.line.setPlaceholderText(str(workload.batch))
         self._accumulation.line.setPlaceholderText(str(workload.accumulation))
         self._context.line.setPlaceholderText(

@@ -46,13 +46,13 @@ def _mark(kind: str, x: float, y: float) -> str:
 
 
 def value_chart(advice: Advice) -> Picture:
-    options, money = [option for option in advice.options if option.pickable], advice.request.money
+    (options, frontier, caption), money = chart_data.cost_against_speed(advice), advice.request.money
     xs, ys = chart_data.positions(options)
     across, up = axes.log_span(xs), axes.log_span(ys)
     speeds = [(math.log10(speed), compact(speed)) for speed in axes.log_ticks(*across)]
     costs = [(math.log10(cost), money(cost, short=True)) for cost in axes.log_ticks(*up)]
     plot = Plot(220, across, up, speeds, costs, advice.request.setting.workload.speed_unit)
-    plot.line(zip(*chart_data.positions(chart_data.frontier(advice)), strict=True), GREY, 1.2)
+    plot.line(zip(*chart_data.positions(frontier), strict=True), GREY, 1.2)
     plot.parts += [_mark(option.kind, *plot.at(x, y)) for option, x, y in zip(options, xs, ys, strict=True)]
     picks = wording.panels(advice)
     xs, ys = chart_data.positions([option for _, option in picks])
@@ -69,7 +69,7 @@ def value_chart(advice: Advice) -> Picture:
         plot.parts += [_mark(kind, x, y), text(x + 10, y + 4, KIND_NAMES[kind], "")]
         x += width_of(KIND_NAMES[kind]) + 34
     plot.height += KEY_HEIGHT
-    return Picture(plot.svg(), f"Total cost in {advice.currency} against speed. {chart_data.VALUE_CAPTION}")
+    return Picture(plot.svg(), f"Total cost in {advice.currency} against speed. {caption}")
 
 
 def _thinned(points: Sequence[Point]) -> list[Point]:
