@@ -36,29 +36,35 @@ def window() -> None:
     from PySide6.QtCore import QEventLoop, QTimer
     from PySide6.QtWidgets import QApplication
 
-    from advisor.gui.window import MainWindow
+    from advisor.gui.launch import open_window
 
     home = tempfile.TemporaryDirectory()  # neither your last answers nor your prices
     os.environ["GPU_ADVISOR_HOME"] = home.name
     app = QApplication([])
-    main = MainWindow()
+    main = open_window()
     main.resize(1280, 720)
-    main.show()
     waiting = QEventLoop()
     main.advised.connect(waiting.quit)
     main.sidebar.advice.click()  # the defaults: no budget, and so the most options
     waiting.exec()
     QTimer.singleShot(_READING_MS, waiting.quit)
     waiting.exec()
+
+    def note_ranked() -> None:
+        ranked.append((time.perf_counter() - start) * 1000)
+        QTimer.singleShot(0, waiting.quit)
+
+    ranked: list[float]
     for name in ("usage", "power", "budget"):
         slider = getattr(main.sliders, name).slider
         start_at, ranked, painted = slider.value(), [], []
         for position in [*range(slider.maximum() + 1), start_at]:
             start = time.perf_counter()
             slider.setValue(position)
-            ranked.append((time.perf_counter() - start) * 1000)
-            app.processEvents()
+            main.advising.after(note_ranked)
+            waiting.exec()
             app.processEvents()  # the first lays out, and the second paints
+            app.processEvents()
             painted.append((time.perf_counter() - start) * 1000)
         spans = (
             f"{median(ms):3.0f} ms (95%: {quantiles(ms, n=20, method='inclusive')[-1]:.0f})" for ms in (ranked, painted)

@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath, PureWindowsPath
 
 import pytest
 
-from advisor import installation
+from advisor import components, installation
 from advisor.files import sqlite_uri
 from advisor.machine import child, own_children
 from advisor.machine.selftest import pythons
@@ -32,16 +32,16 @@ def test_the_version_names_the_catalogs_date(cli, catalog):
 
 
 def test_a_pip_install_lists_what_the_app_needs_and_not_what_its_tests_do():
-    found = {component.name.lower(): component for component in installation.components()}
+    found = {component.name.lower(): component for component in components.components()}
     assert {"click", "markupsafe", "wgpu", "cffi"} <= set(found) and not {"pytest", "pandas"} & set(found)
     assert "Redistribution" in found["click"].text and found["click"].url.startswith("https://")
     assert all(one.version and one.licence and one.text for one in found.values())
 
 
 def test_the_bundle_lists_what_its_build_wrote(frozen):
-    written = [installation.Component(name, "1", "MIT", "", "text") for name in ("Qt", "click")]
-    (frozen / installation.COMPONENTS_FILE).write_text(json.dumps([one._asdict() for one in written]))
-    assert installation.components() == written[::-1]
+    written = [components.Component(name, "1", "MIT", "", "text") for name in ("Qt", "click")]
+    (frozen / components.COMPONENTS_FILE).write_text(json.dumps([one._asdict() for one in written]))
+    assert components.components() == written[::-1]
 
 
 def test_another_program_gets_the_users_search_paths_and_none_of_the_bundles(frozen, monkeypatch):

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QButtonGroup, QDialog, QLabel, QStackedWidget, QWi
 from advisor import installation
 from advisor.catalog.load import bundled_catalog
 from advisor.catalog.records import Source
+from advisor.components import Component, components
 from advisor.files import data_folder
 from advisor.gui.background import Background
 from advisor.gui.controls import Button
@@ -58,7 +59,7 @@ def _of_source(source: Source) -> str:
     return "\n".join(filter(None, (source.title, source.credit, source.url if source.has_address else "", relayed)))
 
 
-def _of_component(component: installation.Component) -> str:
+def _of_component(component: Component) -> str:
     return "\n\n".join(filter(None, (component.url, component.text)))
 
 
@@ -92,8 +93,8 @@ class AboutDialog(QDialog):
         close.setFocus()
         close.clicked.connect(self.accept)
         group.idClicked.connect(stack.setCurrentIndex)
-        Background(self).run(lambda: (installation.version(), installation.components()), self._show_installed)
+        Background(self).run(lambda: (installation.version(), components()), self._show_installed)
 
-    def _show_installed(self, found: tuple[str, list[installation.Component]]) -> None:
+    def _show_installed(self, found: tuple[str, list[Component]]) -> None:
         self.version.setText(f"Version {found[0]}, with the catalog of {day_name(bundled_catalog().prices_on)}")
         self.software.show_items(found[1], lambda component: component[:3])

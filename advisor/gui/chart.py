@@ -6,10 +6,10 @@ from typing import Any
 
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, Qt
-from PySide6.QtWidgets import QLabel, QWidget
+from PySide6.QtWidgets import QWidget
 
 from advisor.gui.theme import Theme, scaled
-from advisor.gui.widgets import column, label
+from advisor.gui.widgets import RichLabel, column, label
 
 DASHES = (Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine, Qt.PenStyle.DotLine, Qt.PenStyle.DashDotLine)
 DASH_KEYS = ("━━━", "╸╸╸", "┅┅┅", "━╺╺")
@@ -24,8 +24,7 @@ class Chart(QWidget):
     def __init__(self, title: str) -> None:
         super().__init__()
         self._title, self.caption = label(role="heading"), label(role="small")
-        self.legend = QLabel(wordWrap=True, textFormat=Qt.TextFormat.RichText)
-        self.legend.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.legend = RichLabel()
         self.plot = _Plot(enableMenu=False)
         self.plot.setFixedHeight(scaled(250))
         self.plot.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # a table has the same figures, for the keyboard

@@ -198,3 +198,22 @@ class Rows(QWidget):
 
     def text(self) -> str:
         return "\n".join(f"{name.text()} {value.text()}" for name, value in self._labels if value.text())
+
+
+class RichLabel(QLabel):
+    """Remembers its heights. Qt would lay its text out at several widths whenever anything on the page changes."""
+
+    def __init__(self) -> None:
+        super().__init__(wordWrap=True, textFormat=Qt.TextFormat.RichText)
+        self.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self._heights_px: dict[int, int] = {}
+
+    def setText(self, text: str) -> None:
+        if text != self.text():
+            self._heights_px.clear()
+            super().setText(text)
+
+    def heightForWidth(self, width_px: int) -> int:
+        if width_px not in self._heights_px:
+            self._heights_px[width_px] = super().heightForWidth(width_px)
+        return self._heights_px[width_px]

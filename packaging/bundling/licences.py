@@ -10,7 +10,8 @@ from importlib import metadata, resources
 from itertools import takewhile
 from pathlib import Path
 
-from advisor.installation import DISTRIBUTION, Component, described, licence_text
+from advisor.components import Component, described, licence_text
+from advisor.installation import DISTRIBUTION
 from bundling.names import PACKAGING, Entry
 
 _NOTICE_FILE = re.compile(r"licen[cs]e|legal code", re.IGNORECASE)

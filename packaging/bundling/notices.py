@@ -6,7 +6,7 @@ from pathlib import Path
 
 from advisor.catalog.load import bundled_catalog
 from advisor.catalog.records import Source
-from advisor.installation import COMPONENTS_FILE, Component
+from advisor.components import COMPONENTS_FILE, Component
 from bundling.licences import shipped_components
 from bundling.names import CREDITS_FILE, LICENCES_FILE, TITLE, Entry
 

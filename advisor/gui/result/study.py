@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from advisor.advice.records import Advice
 from advisor.advice.study.cheapest_map import CheapestMap, cheapest_map
@@ -13,7 +13,7 @@ from advisor.gui.controls import Panel
 from advisor.gui.result.study_charts import MapChart, StackChart
 from advisor.gui.rich_text import to_html
 from advisor.gui.theme import Theme
-from advisor.gui.widgets import card, column, columns, frame, label
+from advisor.gui.widgets import RichLabel, card, column, columns, frame, label
 from advisor.report import comparisons
 from advisor.report.sheet import Sheet
 
@@ -29,7 +29,7 @@ class _Findings(NamedTuple):
 class SheetCard(Panel):
     def __init__(self) -> None:
         super().__init__()
-        self.title, self.body = label(role="heading"), QLabel(wordWrap=True, textFormat=Qt.TextFormat.RichText)
+        self.title, self.body = label(role="heading"), RichLabel()
         self.body.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)  # a wide table wraps
         self.setLayout(column(self.title, self.body, spacing=2, margin=16))

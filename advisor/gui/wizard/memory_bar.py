@@ -2,11 +2,11 @@
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPalette
-from PySide6.QtWidgets import QLabel, QWidget
+from PySide6.QtWidgets import QWidget
 
 from advisor.estimate.memory import Memory
 from advisor.gui.hatching import legend, paint_part
-from advisor.gui.widgets import column, label
+from advisor.gui.widgets import RichLabel, column, label
 from advisor.report.axes import SERIES
 from advisor.report.wording import PART_NAMES
 from advisor.text import figure
@@ -48,7 +48,7 @@ class MemoryBar(QWidget):
         super().__init__()
         self.headline = label(role="heading")
         self._bar = _Bar()
-        self._legend = QLabel(wordWrap=True, textFormat=Qt.TextFormat.RichText)
+        self._legend = RichLabel()
         self.setLayout(column(self.headline, self._bar, self._legend, spacing=6))
 
     def show_memory(self, memory: Memory | None) -> None:

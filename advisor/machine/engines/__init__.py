@@ -1,1 +1,1 @@
-"""What the self-test runs, in a child process. docs/development.md describes what an engine reports."""
+"""What the self-test runs, in a child process. docs/architecture.md describes what an engine reports."""

@@ -1,7 +1,6 @@
 """The recommendation's report."""
 
 from collections.abc import Iterator
-from importlib.metadata import version
 
 from advisor import clock
 from advisor.advice.records import Advice, Option
@@ -9,6 +8,7 @@ from advisor.advice.sureness import sureness
 from advisor.advice.usage import usage_is_assumed
 from advisor.catalog.evidence import bundled_evidence
 from advisor.catalog.records import OWN
+from advisor.installation import version
 from advisor.machine.selftest.verdict import CHECK_NAMES
 from advisor.report import comparisons, wording
 from advisor.report.documents import asked, exclusions, options, sources
@@ -68,7 +68,7 @@ _NOT_DRAWN = (
 
 def _byline(advice: Advice) -> str:
     own = ", and the author's own" * (OWN in advice.sources or bool(advice.request.needs.quotes))
-    made = f"GPU Advisor {version('gpu-advisor')} · {day_name(clock.today().isoformat())}"
+    made = f"GPU Advisor {version()} · {day_name(clock.today().isoformat())}"
     return f"{made} · Prices of {month_name(advice.catalog.prices_on)}{own}"
 
 

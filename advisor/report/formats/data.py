@@ -4,11 +4,11 @@ import csv
 import io
 import json
 from collections.abc import Iterator
-from importlib.metadata import version
 
 from advisor import clock, plans
 from advisor.advice.cost import LINE_NAMES
 from advisor.advice.records import Advice
+from advisor.installation import version
 from advisor.report import wording
 from advisor.report.as_json import FORMAT, Json, advice_json, rounded, sources_json
 from advisor.report.documents import sources
@@ -28,7 +28,7 @@ def as_json_report(advice: Advice) -> str:
     listed = sources_json((source.id for source in credited), advice.sources)
     body = {
         "format": FORMAT,
-        "app_version": version("gpu-advisor"),
+        "app_version": version(),
         "made_on": clock.today().isoformat(),
         "prices_on": advice.catalog.prices_on,
         "plan": plans.without_folders(plans.answers_of(advice)),
