@@ -56,7 +56,7 @@ class Credits(QWidget):
 
 def _of_source(source: Source) -> str:
     relayed = "Its figures were relayed by a third party." * source.relayed
-    return "\n".join(filter(None, (source.title, source.credit, source.url if source.has_address else "", relayed)))
+    return "\n".join(filter(None, (source.title, source.credit, source.url, relayed)))
 
 
 def _of_component(component: Component) -> str:
@@ -69,7 +69,7 @@ class AboutDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle("About GPU Advisor")
         catalog = bundled_catalog()
-        sources = credited(catalog.sources, catalog.sources)
+        sources = credited(catalog.sources.keys() - {"derived"}, catalog.sources)  # arithmetic has no author
         self.version = label(role="muted")
         self.figures = Credits("Sources", terms(sources), ("Source", "Dated", "Licence"), _of_source)
         lead = "Each is its authors' work, under its own licence."
