@@ -34,6 +34,9 @@ class CannotWrite(Exception):
     """A file that the user asked for has not been written. The message says why."""
 
 
+MEANT_FOR_PEOPLE = (InputError, CannotFetch, CannotStore, CannotTest, CannotWrite)
+
+
 def quoted(value: object) -> str:
     """The user's value, safe to print and short enough to read."""
     text = "".join(c if c.isprintable() else " " for c in str(value))

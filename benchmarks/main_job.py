@@ -44,7 +44,7 @@ def window() -> None:
     main = open_window()
     main.resize(1280, 720)
     waiting = QEventLoop()
-    main.advised.connect(waiting.quit)
+    main.asking.answered.connect(waiting.quit)
     main.sidebar.advice.click()  # the defaults: no budget, and so the most options
     waiting.exec()
     QTimer.singleShot(_READING_MS, waiting.quit)
@@ -61,7 +61,7 @@ def window() -> None:
         for position in [*range(slider.maximum() + 1), start_at]:
             start = time.perf_counter()
             slider.setValue(position)
-            main.advising.after(note_ranked)
+            main.asking.then(note_ranked)
             waiting.exec()
             app.processEvents()  # the first lays out, and the second paints
             app.processEvents()

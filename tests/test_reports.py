@@ -273,6 +273,8 @@ def test_a_self_tests_report_names_nobody_unless_asked(cli, tmp_path, monkeypatc
     [
         (r"in C:\Users\Some One\env\python.exe.", "in …/python.exe."),
         ("in /Users/someone", "in ~"),
+        (r"denied: 'C:\\Users\\alice\\Secret Project\\plan.toml'", "denied: '…/plan.toml'"),
+        ("in /data/Alice's plans/plan.toml", "in …/plan.toml"),
         ("12 GB/s and 5 tokens/s, see https://example.org/a/b/c", None),
         ("input / output, and/or", None),
     ],

@@ -3,7 +3,7 @@
 import io
 import sys
 
-from advisor.errors import CannotFetch, CannotStore, CannotTest, CannotWrite, InputError
+from advisor.errors import MEANT_FOR_PEOPLE, InputError
 
 
 def main() -> None:
@@ -13,7 +13,7 @@ def main() -> None:
             stream.reconfigure(errors="replace")  # not every terminal has € and ×
     try:
         _run()
-    except (InputError, CannotFetch, CannotStore, CannotTest, CannotWrite) as error:
+    except MEANT_FOR_PEOPLE as error:
         _complain(str(error))
         sys.exit(2 if isinstance(error, InputError) else 1)
     except Exception as error:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from PySide6.QtCore import QModelIndex, QSize, Qt
-from PySide6.QtWidgets import QButtonGroup, QDialog, QLabel, QStackedWidget, QWidget
+from PySide6.QtWidgets import QDialog, QLabel, QWidget
 
 from advisor import installation
 from advisor.catalog.load import bundled_catalog
@@ -14,7 +14,7 @@ from advisor.files import data_folder
 from advisor.gui.background import Background
 from advisor.gui.controls import Button
 from advisor.gui.table import Table, TextModel
-from advisor.gui.widgets import STRETCH, column, label, row, text_box
+from advisor.gui.widgets import STRETCH, column, label, row, tabbed, text_box
 from advisor.report.documents.sources import credited, terms
 from advisor.text import day_name, month_name
 
@@ -75,12 +75,8 @@ class AboutDialog(QDialog):
         lead = "Each is its authors' work, under its own licence."
         self.software = Credits("Software", lead, ("Software", "Version", "Licence"), _of_component)
         self.figures.show_items(sources, lambda s: (s.credit or s.title, month_name(s.dated), s.licence))
-        self.tabs = {name: Button(name, checkable=True) for name in ("Data credits", "Software licences")}
-        stack, group, logo, close = QStackedWidget(), QButtonGroup(self), QLabel(), Button("Close")
-        for index, (tab, page) in enumerate(zip(self.tabs.values(), (self.figures, self.software), strict=True)):
-            group.addButton(tab, index)
-            stack.addWidget(page)
-        group.button(0).setChecked(True)
+        self.tabs, stack = tabbed({"Data credits": self.figures, "Software licences": self.software})
+        logo, close = QLabel(), Button("Close")
         logo.setPixmap(parent.windowIcon().pixmap(56, 56))
         where = label(f"Your prices, self-tests and last answers are in {data_folder()}", "small")
         where.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
@@ -92,7 +88,6 @@ class AboutDialog(QDialog):
         close.setDefault(True)
         close.setFocus()
         close.clicked.connect(self.accept)
-        group.idClicked.connect(stack.setCurrentIndex)
         Background(self).run(lambda: (installation.version(), components()), self._show_installed)
 
     def _show_installed(self, found: tuple[str, list[Component]]) -> None:

@@ -55,34 +55,24 @@ class Newest(Background):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self.busy = False
+        self._busy = False
         self._next: tuple[Callable[[], Any], Callable[[Any], object]] | None = None
         self._wanted = False
-        self._after: Callable[[], object] | None = None
 
     def run(self, work: Callable[[], T], then: Callable[[T], object]) -> None:
         self._next = work, then
-        if not self.busy:
-            self._start_next()
-
-    def after(self, act: Callable[[], object]) -> None:
-        """Once all that has been asked for is delivered."""
-        self._after = act
-        if not self.busy:
+        if not self._busy:
             self._start_next()
 
     def forget(self) -> None:
         """Nothing that has been asked for so far is delivered."""
-        self._next, self._after, self._wanted = None, None, False
+        self._next, self._wanted = None, False
 
     def _start_next(self) -> None:
         job, self._next = self._next, None
-        self.busy = self._wanted = job is not None
+        self._busy = self._wanted = job is not None
         if job:
             super().run(*job)
-        elif act := self._after:
-            self._after = None
-            act()
 
     @Slot(object, object)
     def _deliver(self, then: Callable[[Any], object], result: object) -> None:

@@ -11,7 +11,7 @@ from PySide6.QtCore import QObject, Qt, QUrl, Signal
 from PySide6.QtGui import QDesktopServices, QGuiApplication
 from PySide6.QtWidgets import QApplication, QDialog, QWidget
 
-from advisor.errors import CannotFetch, CannotStore, CannotTest, CannotWrite, InputError
+from advisor.errors import MEANT_FOR_PEOPLE
 from advisor.gui.controls import Button
 from advisor.gui.widgets import STRETCH, column, label, row, text_box
 from advisor.machine.records import Detection
@@ -25,7 +25,7 @@ _CRASHED = "GPU Advisor crashed last time", "What you had saved is safe. Answers
 
 def is_meant(error: BaseException) -> bool:
     """Whether its message was written for people."""
-    return isinstance(error, InputError | CannotFetch | CannotStore | CannotTest | CannotWrite)
+    return isinstance(error, MEANT_FOR_PEOPLE)
 
 
 def in_words(error: BaseException) -> str:

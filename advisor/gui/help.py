@@ -39,7 +39,7 @@ _FURTHER_KEYS = [
     ("Enter", "Elsewhere in the four pages: Next"),
     ("Page Up, Page Down", "Scroll the page"),
     ("Menu key or Shift+F10", "In a table: sort it"),
-    ("Space, F2, Enter", "In the catalog: tick a card, type over a price, open its details"),
+    ("Space, F2, Enter", "In the catalog: tick a card, type over a price, and on its name open its details"),
     ("Esc", "Close a dialog"),
 ]
 

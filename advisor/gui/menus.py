@@ -13,6 +13,7 @@ from advisor.errors import CannotStore
 from advisor.gui.dialogs import tell
 from advisor.gui.failures import failures, open_log_folder
 from advisor.gui.theme import CHOICES
+from advisor.gui.widgets import menu_text
 from advisor.store import error_log, remembered
 
 if TYPE_CHECKING:
@@ -28,10 +29,6 @@ _EDITS = (
     ("&Paste", _Key.Paste, "paste"),
     ("Select &all", _Key.SelectAll, "selectAll"),
 )
-
-
-def _literal(text: str) -> str:
-    return text.replace("&", "&&")
 
 
 class Menus(QObject):
@@ -73,7 +70,7 @@ class Menus(QObject):
             for text, act, *keys in (
                 ("&Save plan", desk.save, _Key.Save),
                 ("Save &as…", desk.save_as, "Ctrl+Shift+S"),
-                ("&Export…", desk.bar.offer_formats, "Ctrl+E"),
+                ("&Export…", desk.bar.offer_formats, "Ctrl+Shift+E"),  # on X11, a text box takes Ctrl+E
             )
         ]
         menu.addSeparator()
@@ -111,7 +108,7 @@ class Menus(QObject):
         self.recent.clear()
         with suppress(CannotStore):  # the Saved page tells of it
             for path in remembered.recent_plans()[:_MOST_RECENT]:
-                action = self.recent.addAction(_literal(f"{path.name}, in {path.parent.name or path.parent}"))
+                action = self.recent.addAction(menu_text(f"{path.name}, in {path.parent.name or path.parent}"))
                 action.triggered.connect(lambda _=False, path=path: self._window.desk.open(path))
         if self.recent.isEmpty():
             self.recent.addAction("Plans that you save or open will be here").setEnabled(False)

@@ -53,6 +53,10 @@ class Table(QTableView):
             else:
                 header.setSectionResizeMode(index, QHeaderView.ResizeMode.Stretch)
 
+    @property
+    def is_editing(self) -> bool:
+        return self.state() == QTableView.State.EditingState
+
     def height_for(self, rows: int) -> int:
         return scaled(_ROW_PX) * (rows + 1)
 
@@ -76,8 +80,14 @@ class Table(QTableView):
             QGuiApplication.clipboard().setText("\t".join(titles.values()) + "\n" + "\t".join(cells))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
+        cell = self.currentIndex()
+        is_enter, first = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter), cell.siblingAtColumn(0)
         if event.matches(QKeySequence.StandardKey.Copy):
             self.copy()
+        elif event.key() == Qt.Key.Key_Space and first.flags() & Qt.ItemFlag.ItemIsUserCheckable:
+            self.model().setData(first, None, Role.CheckStateRole)  # Qt would type the space over a price
+        elif is_enter and cell.flags() & Qt.ItemFlag.ItemIsEditable and not self.is_editing:
+            self.edit(cell)
         elif event.key() == Qt.Key.Key_F10 and event.modifiers() == Qt.KeyboardModifier.ShiftModifier:
             self._offer(self.mapToGlobal(self.rect().center()))  # only Windows makes a menu of it
         else:

@@ -1,11 +1,12 @@
 """Labels, layouts, and the small things that are made of them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TypeVar
 
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import (
     QBoxLayout,
+    QButtonGroup,
     QComboBox,
     QCompleter,
     QFrame,
@@ -15,6 +16,7 @@ from PySide6.QtWidgets import (
     QLayout,
     QPlainTextEdit,
     QPushButton,
+    QStackedWidget,
     QVBoxLayout,
     QWidget,
 )
@@ -72,6 +74,11 @@ def text_box(name: str, text: str = "", *, read_only: bool = False) -> QPlainTex
 def show_text(widget: QLabel | QPushButton, text: str) -> None:
     widget.setText(text)
     widget.setVisible(bool(text))
+
+
+def menu_text(text: str) -> str:
+    """Qt would take an & for a shortcut's mark."""
+    return text.replace("&", "&&")
 
 
 def _fill(layout: Box, items: Iterable[Item], spacing: int, margin: int) -> Box:
@@ -144,6 +151,17 @@ def show_gpu_names(window: QWidget, names: Sequence[str]) -> None:
                 box.addItems(names)
                 box.setCurrentIndex(-1)
                 box.setEditText(typed)
+
+
+def tabbed(pages: Mapping[str, QWidget], role: str = "") -> tuple[dict[str, Button], QStackedWidget]:
+    """A button for each page, and the stack that they turn."""
+    stack = QStackedWidget()
+    group, tabs = QButtonGroup(stack), {name: Button(name, role, checkable=True) for name in pages}
+    for name, page in pages.items():
+        group.addButton(tabs[name], stack.addWidget(page))
+    group.button(0).setChecked(True)
+    group.idClicked.connect(stack.setCurrentIndex)
+    return tabs, stack
 
 
 class Fold(QWidget):

@@ -7,18 +7,19 @@ from functools import partial
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QByteArray, QSize, QTimer, Signal
+from PySide6.QtCore import QByteArray, QSize, QTimer
 from PySide6.QtGui import QCloseEvent, QGuiApplication, QIcon, QPaintEvent
 from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
 
 from advisor import api
 from advisor.advice.records import Advice, Option
 from advisor.catalog.load import Catalog
-from advisor.errors import CannotStore, InputError
+from advisor.errors import CannotStore
 from advisor.estimate.workload import Workload
 from advisor.files import resources_folder
 from advisor.gui.access import announce, order_tabs
-from advisor.gui.background import Background, Newest
+from advisor.gui.asking import Asking
+from advisor.gui.background import Background
 from advisor.gui.dialogs import tell_of
 from advisor.gui.failures import failures
 from advisor.gui.interpreter import sparing_the_collector
@@ -29,9 +30,8 @@ from advisor.gui.sidebar import Sidebar
 from advisor.gui.theme import Looks, Theme, scaled
 from advisor.gui.tips import Tips
 from advisor.gui.widgets import column, frame, row, show_gpu_names
-from advisor.gui.wizard.wizard import STEPS, Wizard, with_words
+from advisor.gui.wizard.wizard import STEPS, Wizard
 from advisor.machine.records import Detection
-from advisor.needs.model import Needs
 from advisor.report import wording
 from advisor.report.sheet import Sheet
 from advisor.store import error_log, remembered
@@ -49,8 +49,6 @@ _NEEDED_LATER = ("gui.catalog.page", "gui.selftest.page", "gui.sheets", "advice.
 
 
 class MainWindow(QMainWindow):
-    advised = Signal()
-
     def __init__(self, detect: Callable[[], Detection] = api.detect) -> None:
         super().__init__()
         self._catalog, self._detect, look = current_catalog(), detect, {}
@@ -63,7 +61,8 @@ class MainWindow(QMainWindow):
         self.selftest: SelfTestPage | None = None
         self.catalog: CatalogPage | None = None
         self.saved: SavedPage | None = None
-        self.desk = Desk(self.wizard)
+        self.asking = Asking(self.wizard)
+        self.desk = Desk(self.wizard, self.asking)
         self._detection: Detection | None = None
         self._painted = False
         names = [page.step for page in self.wizard.pages]
@@ -79,7 +78,7 @@ class MainWindow(QMainWindow):
         self.setMinimumSize(QSize(scaled(900), scaled(590)).boundedTo(room.expandedTo(QSize(900, 590))))
         if not self.restoreGeometry(QByteArray.fromBase64(look.get("geometry", "").encode(errors="replace"))):
             self.resize(room.boundedTo(QSize(scaled(1280), scaled(800))))
-        self._background, self.advising = Background(self), Newest(self)
+        self._background = Background(self)
         self._warm_up = QTimer(self, singleShot=True, interval=300)
         self._connect()
         self._show_wizard(0)
@@ -87,7 +86,6 @@ class MainWindow(QMainWindow):
 
     def _connect(self) -> None:
         self._background.failed.connect(partial(tell_of, self))
-        self.advising.failed.connect(self._refuse_advice)
         self._warm_up.timeout.connect(self._prepare_sliders)
         self.looks.changed.connect(self._follow_theme)
         for index, step in enumerate(self.sidebar.pages):
@@ -98,14 +96,12 @@ class MainWindow(QMainWindow):
         self.sidebar.selftest.clicked.connect(self._show_selftest)
         self.sidebar.accuracy.clicked.connect(self._show_accuracy)
         self.wizard.page_shown.connect(self._show_wizard)
-        self.wizard.completed.connect(self._ask)
         self.wizard.computer.test_wanted.connect(self.sidebar.selftest.click)
         self.wizard.workload.evidence_wanted.connect(self._explain_memory)
-        self.sliders.needs_changed.connect(self._rerank)
+        self.sliders.needs_changed.connect(self.asking.rerank)
         self.sliders.answer_changed.connect(self.wizard.set_answer)
-        self.desk.bar.save.clicked.connect(lambda: self.with_advice(self.desk.save))
-        self.desk.opened.connect(self._show_advice)
-        self.desk.reworded.connect(self._rerank)
+        self.asking.answered.connect(self._show_advice)
+        self.asking.reranked.connect(self._show_reranked)
         self.desk.saved.connect(self._hide_changes)
         self.desk.saved.connect(self._show_title)
 
@@ -116,10 +112,10 @@ class MainWindow(QMainWindow):
 
     def with_advice(self, act: Callable[[], object]) -> None:
         """From the wizard, it is the advice for the answers as they stand that is saved or exported."""
-        if self.desk.bar.isVisible():
-            self.advising.after(act)  # a slider may have moved a moment ago
-        elif needs := self.wizard.checked_needs():
-            self._ask(needs, act)
+        if not self.desk.bar.isVisible():
+            self.wizard.finish()
+        if self.desk.bar.isVisible() or self.asking.busy:
+            self.asking.then(act)
 
     def copy_advice(self) -> None:
         QGuiApplication.clipboard().setText(self._result_page().as_text())
@@ -146,6 +142,7 @@ class MainWindow(QMainWindow):
         return super().focusNextPrevChild(forwards)
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        self.asking.stop()
         self.desk.drafts.remember()
         with suppress(CannotStore):
             remembered.keep_look(geometry=bytes(self.saveGeometry().toBase64().data()).decode())
@@ -179,11 +176,13 @@ class MainWindow(QMainWindow):
     def _show_detection(self, detection: Detection) -> None:
         self._detection = failures().detection = detection
         self.wizard.computer.show_detection(detection)
+        if self.desk.bar.isVisible():
+            self.asking.catch_up()
         if self.selftest:
             self.selftest.show_detection(detection)
 
     def _turn_to(self, page: QWidget) -> None:
-        self.advising.forget()  # it would turn the page back
+        self.asking.stop()  # it would turn the page back
         had_focus = (focused := self.focusWidget()) and self._stack.isAncestorOf(focused)
         self._stack.setCurrentWidget(page)
         if had_focus and page is self.catalog:  # or its first button would get a ring
@@ -254,19 +253,10 @@ class MainWindow(QMainWindow):
             self._stack.addWidget(self.result)
         return self.result
 
-    def _ask(self, needs: Needs, then: Callable[[], object] = lambda: None) -> None:
-        def show(advice: Advice) -> None:
-            self._show_advice(advice)
-            then()
-
-        self.wizard.status.setText("Comparing…")
-        self.advising.forget()
-        self.advising.run(lambda: api.recommend(needs), show)
-
     def _show_advice(self, advice: Advice) -> None:
         page = self._result_page()
         page.options.choose(None)
-        page.show_advice(advice, self.desk.follow(advice))
+        page.show_advice(advice, self.desk.follow(advice), is_new=True)
         page.verticalScrollBar().setValue(0)
         self._turn_to(page)
         page.setFocus()
@@ -274,7 +264,6 @@ class MainWindow(QMainWindow):
         self.sidebar.advice.setChecked(True)
         self.sliders.start(advice.request)
         self.desk.drafts.remember()
-        self.advised.emit()
         # When nothing fits, lighter workloads are tried, which would hold up the slider that first gets there.
         self._warm_up.start()
 
@@ -283,17 +272,8 @@ class MainWindow(QMainWindow):
             needs = replace(self.result.advice.request.needs, budget=0)
             self._background.run(lambda: api.prepare(needs), lambda _: None)
 
-    def _rerank(self, needs: Needs) -> None:
-        def show(advice: Advice) -> None:
-            self._result_page().show_advice(advice, self.desk.follow(advice))
-
-        self.advising.run(partial(api.recommend, with_words(needs, self.wizard.current_words())), show)
-
-    def _refuse_advice(self, error: Exception) -> None:
-        self.wizard.show_page(self.wizard.index)
-        # A config.json may have changed on disk, which the wizard then points out.
-        if not isinstance(error, InputError) or self.wizard.checked_needs():
-            tell_of(self, error)
+    def _show_reranked(self, advice: Advice) -> None:
+        self._result_page().show_advice(advice, self.desk.follow(advice), is_new=False)
 
     def _hide_changes(self) -> None:
         self._result_page().show_changes(None)

@@ -51,7 +51,7 @@ def edit(page, name, key, text):
 
 
 def advise(qtbot, window):
-    with qtbot.waitSignal(window.advised, timeout=WAIT_MS):
+    with qtbot.waitSignal(window.asking.answered, timeout=WAIT_MS):
         click(window.sidebar.advice)
     return window.result.advice
 

@@ -83,7 +83,7 @@ def test_advice_by_keyboard_alone(qtbot, window):
     window.wizard.workload.tiles["Fine-tune a language model"].setFocus()
     for keys in ("Right", "Space", "Return", "Return"):
         press(qtbot, window, keys)
-    with qtbot.waitSignal(window.advised, timeout=WAIT_MS):
+    with qtbot.waitSignal(window.asking.answered, timeout=WAIT_MS):
         press(qtbot, window, "Return")
     assert window.result.advice.request.needs.task == "infer"
     press(qtbot, window, "Ctrl+Shift+C")
@@ -111,7 +111,7 @@ def test_saving_from_the_wizard_saves_the_answers_as_they_stand(qtbot, window, c
     window.menus.recent.aboutToShow.emit()
     (action,) = window.menus.recent.actions()
     assert action.text().startswith("a && b.toml") and len(remembered.recent_plans()) == 1
-    with qtbot.waitSignal(window.advised, timeout=WAIT_MS):
+    with qtbot.waitSignal(window.asking.answered, timeout=WAIT_MS):
         action.trigger()
     assert window.result.advice.request.needs.budget == 640
 
@@ -147,7 +147,7 @@ def test_help_lists_the_real_shortcuts(qtbot, window, dialog):
     press(qtbot, window, "F1")
     shown = dialog(SheetsDialog)
     click(shown.tabs["Keyboard"])
-    assert "Ctrl+E\nExport" in shown.view.toPlainText()
+    assert "Ctrl+Shift+E\nExport" in shown.view.toPlainText()
 
 
 def test_about_has_the_version_the_credits_and_the_licences(qtbot, window, dialog, catalog, cli):

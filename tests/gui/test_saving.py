@@ -30,13 +30,13 @@ WAIT_MS = 60_000
 
 
 def open_plan(qtbot, window, path):
-    with qtbot.waitSignal(window.advised, timeout=WAIT_MS):
+    with qtbot.waitSignal(window.asking.answered, timeout=WAIT_MS):
         window.desk.open(path)
     return window.result
 
 
 def get_advice(qtbot, window):
-    with qtbot.waitSignal(window.advised, timeout=WAIT_MS):
+    with qtbot.waitSignal(window.asking.answered, timeout=WAIT_MS):
         click(window.sidebar.advice)
     return window.result
 
@@ -82,7 +82,7 @@ def test_what_has_changed_is_on_the_saved_page_and_above_the_advice(qtbot, windo
     (card,) = saved_cards(qtbot, window)
     assert card.title.text() == MARKUP and then["verdict"] in card.rows.text() and " is up " in card.rows.text()
     assert all(label.textFormat() == Qt.TextFormat.PlainText for label in card.findChildren(QLabel))
-    with qtbot.waitSignal(window.advised, timeout=WAIT_MS):
+    with qtbot.waitSignal(window.asking.answered, timeout=WAIT_MS):
         click(card.open)
     assert window.result.headline.text() == card.today.text() and "has changed" in card.today.text()
     assert get_advice(qtbot, window).headline.isVisible()

@@ -15,13 +15,13 @@ from tests.gui.test_window import click, fill, finish, same, type_into
 def open_example(qtbot, window, name):
     click(window.desk.examples)
     menu = window.desk.example_menu
-    with qtbot.waitSignals([window.advised, window.result.study.shown], timeout=30_000):
+    with qtbot.waitSignals([window.asking.answered, window.result.study.shown], timeout=30_000):
         click(menu, menu.actionGeometry(next(a for a in menu.actions() if a.data() == name)).center())
     return window.result
 
 
 def get_advice(qtbot, window):
-    with qtbot.waitSignals([window.advised, window.result.study.shown], timeout=30_000):
+    with qtbot.waitSignals([window.asking.answered, window.result.study.shown], timeout=30_000):
         click(window.wizard.next)
     return window.result
 

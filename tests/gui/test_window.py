@@ -38,7 +38,7 @@ def fill(window, **texts):
 
 
 def finish(qtbot, window):
-    with qtbot.waitSignal(window.advised, timeout=30_000):
+    with qtbot.waitSignal(window.asking.answered, timeout=30_000):
         for _ in range(4 - window.wizard.index):
             click(window.wizard.next)
     assert window.result.isVisible()
@@ -46,7 +46,7 @@ def finish(qtbot, window):
 
 
 def settle(qtbot, window):
-    qtbot.waitUntil(lambda: not window.advising.busy, timeout=30_000)
+    qtbot.waitUntil(lambda: not window.asking.busy, timeout=30_000)
 
 
 def same(result, answer):

@@ -11,6 +11,7 @@ from advisor.catalog.own import Entry
 from advisor.errors import InputError
 from advisor.gui.background import Background
 from advisor.gui.controls import Button
+from advisor.gui.failures import in_words
 from advisor.gui.tips import Tips
 from advisor.gui.widgets import STRETCH, column, label, row, searchable, show_text
 from advisor.gui.wizard.fields import ButtonsField, Field, ListField, TextField
@@ -107,6 +108,10 @@ class AddDialog(QDialog):
         cancel.clicked.connect(self.reject)
         self.add.clicked.connect(self._keep)
 
+    def reject(self) -> None:
+        if self.add.isEnabled():  # or it is being kept all the same
+            super().reject()
+
     def _keep(self) -> None:
         values: dict[str, Any] = {key: field.value() or "" for key, field in self.fields.items()}
         if "price" in values:
@@ -127,5 +132,5 @@ class AddDialog(QDialog):
         at_fault = {"currency": "price"}.get(error.field, error.field) if isinstance(error, InputError) else None
         for key, field in self.fields.items():
             field.show_error(str(error) if key == at_fault else "")
-        show_text(self.error, "" if at_fault in self.fields else str(error))
+        show_text(self.error, "" if at_fault in self.fields else in_words(error))
         self.add.setEnabled(True)

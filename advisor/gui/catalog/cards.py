@@ -4,7 +4,7 @@ from functools import partial
 from typing import NamedTuple
 
 from PySide6.QtCore import QModelIndex, Qt, Signal
-from PySide6.QtWidgets import QButtonGroup, QLineEdit, QStackedWidget, QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from advisor.advice.request import Request
 from advisor.advice.study.value import CONDITIONS, Filters, Value
@@ -16,7 +16,7 @@ from advisor.gui.controls import Button, CheckBox, ComboBox, LineEdit, mark
 from advisor.gui.table import Table
 from advisor.gui.theme import Theme, scaled
 from advisor.gui.tips import tooltip
-from advisor.gui.widgets import STRETCH, card, column, label, row
+from advisor.gui.widgets import STRETCH, card, column, label, row, tabbed
 from advisor.needs.fields import AMOUNTS
 from advisor.report.catalog import table
 from advisor.report.catalog.card import COMPARED, Dossier, compared, comparison_sheet
@@ -40,23 +40,20 @@ class CardsTab(QWidget):
         super().__init__()
         self._browsed: Browsed | None = None
         self._chosen_id: str | None = None
+        self._column, self._is_behind = 0, False
         self.search = _box("Search, such as 3090 or Ampere")
         self.min_memory, self.max_price = _box("Least GiB", 90), _box("Most price", 100)
         self.vendor = ComboBox()
         self.vendor.setAccessibleName("Vendor")
         self.vendor.addItems(["Any vendor", "NVIDIA", "AMD", "Intel", "Apple"])
         self.pickable, self.everything = CheckBox("Only possible picks"), CheckBox("Also those that cannot do it")
-        self.as_table, self.as_chart = (Button(name, "choice", checkable=True) for name in ("Table", "Chart"))
         self.model, self.scatter = ValueModel(), Scatter()
         self.view = Table("Cards", self.model, _WIDTHS_PX, "Loading…")
         self.view.spare = [KEYS.index(key) for key in _SPARE]
         self.view.horizontalHeader().setSortIndicator(KEYS.index("value"), Qt.SortOrder.DescendingOrder)
         self.view.setSortingEnabled(True)
-        self._views, self._choices = QStackedWidget(), QButtonGroup(self)
-        for index, (choice, view) in enumerate(((self.as_table, self.view), (self.as_chart, self.scatter))):
-            self._choices.addButton(choice, index)
-            self._views.addWidget(view)
-        self.as_table.setChecked(True)
+        choices, self._views = tabbed({"Table": self.view, "Chart": self.scatter}, "choice")
+        self.as_table, self.as_chart = choices.values()
         self.count, self.about, self.notes = label(role="muted", wrap=False), label(), label(role="small")
         self.about.setMinimumHeight(36)
         self.details, self.compare, self.untick = Button("Details"), Button("Compare"), Button("Untick all", "link")
@@ -73,7 +70,8 @@ class CardsTab(QWidget):
             box.textChanged.connect(self._refill)
         for signal in (self.vendor.currentIndexChanged, self.pickable.toggled, self.everything.toggled):
             signal.connect(self._refill)
-        self._choices.idClicked.connect(self._views.setCurrentIndex)
+        self.view.itemDelegate().closeEditor.connect(self._catch_up, Qt.ConnectionType.QueuedConnection)
+        self.model.modelAboutToBeReset.connect(self._note_column)
         self.model.modelReset.connect(self._reselect)
         self.model.ticks_changed.connect(self._show_ticks)
         self.view.selectionModel().selectionChanged.connect(self._show_chosen)
@@ -99,7 +97,8 @@ class CardsTab(QWidget):
         self._reselect()
 
     def _refill(self) -> None:
-        if self._browsed is None:
+        self._is_behind = self.view.is_editing  # refilling would lose what is being typed
+        if self._browsed is None or self._is_behind:
             return
         vendor = self.vendor.currentText() if self.vendor.currentIndex() else None
         most, least_gib = _amount(self.max_price, "budget"), _amount(self.min_memory, "min_memory") or 0
@@ -109,10 +108,17 @@ class CardsTab(QWidget):
         self.model.show_rows(self._browsed.request, rows)
         self.count.setText(f"{len(rows)} of {len(self._browsed.rows)}")
 
+    def _catch_up(self) -> None:
+        if self._is_behind:
+            self._refill()
+
+    def _note_column(self) -> None:
+        self._column = max(self.view.currentIndex().column(), 0)
+
     def _reselect(self) -> None:
         ids = [row.gpu.id for row in self.model.rows]
         if self._chosen_id in ids:
-            self.view.selectRow(ids.index(self._chosen_id))
+            self.view.setCurrentIndex(self.model.index(ids.index(self._chosen_id), self._column))
         self._show_chosen()
 
     def _chosen(self) -> Value | None:

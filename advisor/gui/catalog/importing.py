@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QDialog, QProgressBar, QWidget
 from advisor.catalog.load import Catalog
 from advisor.gui.background import Abandoned, Background
 from advisor.gui.controls import Button
+from advisor.gui.failures import in_words
 from advisor.gui.table import Table, TextModel
 from advisor.gui.widgets import STRETCH, card, column, label, row, show_text
 from advisor.gui.wizard.fields import ListField
@@ -142,4 +143,4 @@ class ImportDialog(QDialog):
         self.progress.setRange(0, 100)
         self.keep.setEnabled(self._writing)
         self._writing = False
-        show_text(self.error, str(error))
+        show_text(self.error, in_words(error))

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QButtonGroup, QStackedWidget, QWidget
+from PySide6.QtWidgets import QWidget
 
 from advisor import api
 from advisor.advice.study.value import value_table
@@ -18,7 +18,7 @@ from advisor.gui.catalog.own import OwnTab
 from advisor.gui.controls import Button
 from advisor.gui.failures import in_words
 from advisor.gui.theme import Theme
-from advisor.gui.widgets import STRETCH, column, label, row, show_text
+from advisor.gui.widgets import STRETCH, column, label, row, show_text, tabbed
 from advisor.needs.model import Needs
 from advisor.prices import entering
 from advisor.prices.listed import Stored, stored
@@ -44,13 +44,7 @@ class CatalogPage(QWidget):
         self._answers: tuple[Answers, Answers] = {}, {}
         self._currency = "USD"
         self.cards, self.own, self.listing = CardsTab(), OwnTab(), ListingTab(theme)
-        pages = {"Cards": self.cards, "Your prices": self.own, "Check a listing": self.listing}
-        self.tabs = {name: Button(name, checkable=True) for name in pages}
-        self._stack, self._group = QStackedWidget(), QButtonGroup(self)
-        for index, (name, page) in enumerate(pages.items()):
-            self._stack.addWidget(page)
-            self._group.addButton(self.tabs[name], index)
-        self.tabs["Cards"].setChecked(True)
+        self.tabs, self._stack = tabbed({"Cards": self.cards, "Your prices": self.own, "Check a listing": self.listing})
         self.asked, self.said, self.error = label("Loading…", "muted"), label(role="strong"), label(role="error")
         self.work, self.place = Button("Change the work", "link"), Button("Change the country", "link")
         asked = row(self.asked, self.work, self.place, spacing=16)
@@ -62,8 +56,7 @@ class CatalogPage(QWidget):
         self._background, self._loading = Background(self), Newest(self)
         for work in (self._background, self._loading):
             work.failed.connect(self._show_error)
-        self._group.idClicked.connect(self._stack.setCurrentIndex)
-        self._group.idClicked.connect(self.said.hide)
+        self._stack.currentChanged.connect(self.said.hide)
         self.cards.model.price_typed.connect(self._set_price)
         self.own.changed.connect(self._reload)
         self.own.failed.connect(self._show_error)

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QMenu
 from advisor.advice.records import Advice
 from advisor.gui.controls import Button, Panel
 from advisor.gui.exporter import Exporter, file_name
-from advisor.gui.widgets import row
+from advisor.gui.widgets import menu_text, row
 from advisor.report.formats.choose import ADVICE_FORMATS, write_report
 
 _TASK = ".yaml"
@@ -31,7 +31,6 @@ class PlanBar(Panel):
         layout = row(self.exporter, self.words, self.save_as, self.save, self.export, spacing=14)
         layout.setContentsMargins(18, 7, 18, 7)
         self.setLayout(layout)
-        self.export.clicked.connect(self.offer_formats)
         self.menu.triggered.connect(self._export)
 
     def show_advice(self, advice: Advice, plan_path: Path | None, status: str) -> None:
@@ -57,7 +56,7 @@ class PlanBar(Panel):
         self.menu.addSeparator()
         for option in rented_picks(self.advice):
             why_not = why_no_task(option)
-            action = self.menu.addAction((why_not or f"SkyPilot task: {option.label}").replace("&", "&&"))
+            action = self.menu.addAction(menu_text(why_not or f"SkyPilot task: {option.label}"))
             action.setData((_TASK, option.id))
             action.setEnabled(not why_not)
         size = self.menu.sizeHint()

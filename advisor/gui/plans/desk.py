@@ -12,7 +12,8 @@ from PySide6.QtWidgets import QMenu
 from advisor import api, plans
 from advisor.advice.records import Advice
 from advisor.errors import CannotStore, CannotWrite, InputError
-from advisor.gui.background import Background, Slices
+from advisor.gui.asking import Asking
+from advisor.gui.background import Newest, Slices
 from advisor.gui.choosing import choose_to_open, choose_to_write
 from advisor.gui.controls import Button
 from advisor.gui.dialogs import NotesDialog, confirm, tell_of
@@ -45,23 +46,24 @@ def _advise(path: Path) -> tuple[plans.Plan, Advice, dict[str, Any]]:
 
 
 class Desk(QObject):
-    opened = Signal(object)  # the advice
-    reworded = Signal(Needs)
     saved = Signal()
 
-    def __init__(self, wizard: Wizard) -> None:
+    def __init__(self, wizard: Wizard, asking: Asking) -> None:
         super().__init__(wizard)
-        self._wizard, self.bar = wizard, PlanBar()
+        self._wizard, self._asking, self.bar = wizard, asking, PlanBar()
         self.examples, self.example_menu = Button("Open an example…", "link"), QMenu("Open an e&xample", wizard)
         wizard.links.addWidget(self.examples)
         self.drafts = Drafts(wizard)
-        self._background, self._slices = Background(self), Slices(self)
+        self._background, self._slices = Newest(self), Slices(self)
         self._background.failed.connect(self._fail)
         self.examples.clicked.connect(self._offer_examples)
         self.example_menu.aboutToShow.connect(self._list_examples)
         self.example_menu.triggered.connect(self._open_example)
         self.bar.words.clicked.connect(self._ask_for_words)
-        self.bar.save_as.clicked.connect(self.save_as)
+        self.drafts.leaving.connect(self._leave)
+        bar = self.bar
+        for button, act in ((bar.save, self.save), (bar.save_as, self.save_as), (bar.export, bar.offer_formats)):
+            button.clicked.connect(lambda _=False, act=act: asking.then(act))
 
     @property
     def plan(self) -> plans.Plan | None:
@@ -86,10 +88,16 @@ class Desk(QObject):
             self._wizard.fill_in(answers, advice.request.needs, None if example else plan)
             if not example:
                 self._note(path)
-            yield
-            self.opened.emit(advice)
+            self._asking.adopt(advice)
 
+        self._leave()
         self._background.run(lambda: _advise(path), lambda found: self._slices.run(show(found)))
+
+    def _leave(self) -> None:
+        """What was under way is for answers that are about to be replaced."""
+        self._asking.stop()
+        self._background.forget()
+        self._slices.stop()
 
     def _list_examples(self) -> None:
         if self.example_menu.isEmpty():
@@ -114,7 +122,7 @@ class Desk(QObject):
                 self.bar.advice.request.needs, {"title": title.line.text(), "about": dialog.notes.toPlainText()}
             )
             self._wizard.words = {key: text for key, text in (("title", needs.title), ("about", needs.about)) if text}
-            self.reworded.emit(needs)
+            self._asking.rerank(needs)
 
         dialog.accepted.connect(take)
         dialog.finished.connect(dialog.deleteLater)
@@ -144,7 +152,7 @@ class Desk(QObject):
             return
         self._wizard.words = self._wizard.current_words()
         # Without its result, as nothing has changed since.
-        self._wizard.mark_origin(advice.request.needs, plan._replace(saved=None), opened=False)
+        self._wizard.mark_origin(advice.request.needs, self._asking.answers, plan._replace(saved=None), opened=False)
         self._note(path)
         self.bar.show_advice(advice, path, f"Saved {path.name}")
         self.saved.emit()

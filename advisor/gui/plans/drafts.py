@@ -3,7 +3,7 @@
 from contextlib import suppress
 from typing import Any
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, Signal
 
 from advisor.errors import CannotStore
 from advisor.gui.controls import Button
@@ -13,6 +13,8 @@ from advisor.store import remembered
 
 
 class Drafts(QObject):
+    leaving = Signal()  # before the answers are replaced
+
     def __init__(self, wizard: Wizard) -> None:
         super().__init__(wizard)
         self._wizard, self._usual = wizard, wizard.state()
@@ -41,6 +43,7 @@ class Drafts(QObject):
         return bool(self._wizard.origin and self._wizard.origin.opened and self._wizard.unedited)
 
     def set_aside(self) -> None:
+        self.leaving.emit()
         draft = self._wizard.state(), self._wizard.origin
         if not self._only_looked_at and draft not in self._aside[-1:]:
             self._aside.append(draft)
@@ -63,5 +66,6 @@ class Drafts(QObject):
                 self._kept = state
 
     def _go_back(self) -> None:
+        self.leaving.emit()
         self._wizard.restore(*self._aside.pop())
         self.back.setVisible(bool(self._aside))

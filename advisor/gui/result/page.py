@@ -78,7 +78,7 @@ class ResultPage(QScrollArea):
             self.headline.setText(changes.headline)
             self.moves.set_bullets(changes.details)
 
-    def show_advice(self, advice: Advice, changes: "Changes | None") -> None:
+    def show_advice(self, advice: Advice, changes: "Changes | None", *, is_new: bool) -> None:
         self.advice = advice
         self.show_changes(changes)
         words = " ".join((advice.request.needs.about or "").split())
@@ -100,7 +100,7 @@ class ResultPage(QScrollArea):
         self.options.show_advice(advice)
         self.why_not.show_advice(advice)
         self._notes.set_bullets(wording.notes(advice))
-        self.study.show_advice(advice)
+        self.study.show_advice(advice, is_new=is_new)
 
     def as_text(self) -> str:
         """The verdict with what qualifies it, to be pasted."""

@@ -106,4 +106,6 @@ class Sliders(QWidget):
         if AMOUNTS[key].is_money:  # so that it keeps its meaning if the country changes
             text += f" {self._currency}"
         self.answer_changed.emit(key, None if is_back else text if limited else "")
+        if key == "budget" and self._first.currency:  # it may have been typed with the budget that has now gone
+            self.answer_changed.emit("currency", None if limited or is_back else self._currency)
         self.needs_changed.emit(self._needs)

@@ -61,13 +61,14 @@ class Study(QWidget):
             if not sheet_card.isHidden():
                 self._show_sheet(index)
 
-    def show_advice(self, advice: Advice) -> None:
+    def show_advice(self, advice: Advice, *, is_new: bool) -> None:
         self._advice = advice
         self._background.forget()
         self._slices.stop()
-        if self.isVisible():
+        if self.isVisible() and not is_new:
             self._rest.start()
-        else:  # a new question, whose page must not show the last one's figures
+        else:  # the page must not show the last question's figures
+            self._rest.stop()
             self.hide()
             self._start()
 

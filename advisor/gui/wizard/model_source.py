@@ -11,6 +11,7 @@ from advisor.catalog.models import catalog_name
 from advisor.gui.background import Background
 from advisor.gui.choosing import choose_to_open
 from advisor.gui.controls import Button
+from advisor.gui.failures import in_words
 from advisor.gui.widgets import STRETCH, row
 from advisor.gui.wizard.fields import ListField
 
@@ -61,4 +62,4 @@ class ModelSource(QWidget):
     def _show_failure(self, error: Exception) -> None:
         self._set_busy(False)
         if self._name == self._asked_for:
-            self._model.show_error(str(error))
+            self._model.show_error(in_words(error))

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
@@ -17,12 +17,10 @@ from advisor.gui.widgets import STRETCH, column, frame, label, row
 from advisor.gui.wizard.assumptions import AssumptionsPage
 from advisor.gui.wizard.budget import BudgetPage
 from advisor.gui.wizard.computer import ComputerPage
-from advisor.gui.wizard.fields import TextField
 from advisor.gui.wizard.page import Page
 from advisor.gui.wizard.quotes import QuotesPage
 from advisor.gui.wizard.usage import UsagePage
 from advisor.gui.wizard.workload import WorkloadPage
-from advisor.needs.amounts import for_editing
 from advisor.needs.model import Needs
 from advisor.needs.plan import changed_title
 
@@ -62,7 +60,7 @@ class Wizard(QWidget):
         self.pages: tuple[Page, ...] = *steps, self.quotes, self.assumptions
         self.words: dict[str, str] = {}  # a title and notes
         self.origin: Origin | None = None
-        self._before_sliding: dict[str, str] = {}
+        self._before_sliding: dict[str, object] = {}
         self._loading = False
         self.links = row(spacing=20)
         self._stack = QStackedWidget()
@@ -112,16 +110,19 @@ class Wizard(QWidget):
         """`answers` are `needs`, in the form of `plans.answers_of`. An example has no `plan`."""
         self.words = {key: answers[key] for key in WORDS if key in answers}
         self._fill(lambda page, _: page.set_answers(answers))
-        self.mark_origin(needs, plan, opened=True)
+        self.mark_origin(needs, self.answers(), plan, opened=True)
         self._before_sliding.clear()
 
-    def mark_origin(self, needs: Needs, plan: "Plan | None", *, opened: bool) -> None:
-        self.origin = Origin(plan, needs, self._answers(len(self.pages) - 1), dict(self.words), opened)
+    def mark_origin(self, needs: Needs, answers: dict[str, Any], plan: "Plan | None", *, opened: bool) -> None:
+        self.origin = Origin(plan, needs, answers, dict(self.words), opened)
+
+    def answers(self) -> dict[str, Any]:
+        return self._answers(len(self.pages) - 1)
 
     @property
     def as_opened(self) -> bool:
         """Whether the answers are still those of the plan or example."""
-        return self.origin is not None and self.origin.answers == self._answers(len(self.pages) - 1)
+        return self.origin is not None and self.origin.answers == self.answers()
 
     @property
     def unedited(self) -> bool:
@@ -148,11 +149,10 @@ class Wizard(QWidget):
     def set_answer(self, key: str, text: str | None) -> None:
         """Takes a slider's value back into the form. None is for one that is back where it started."""
         for page in self.pages:
-            if isinstance(field := page.fields.get(key), TextField):
-                field.blockSignals(True)
-                before = self._before_sliding.setdefault(key, field.line.text())
-                field.line.setText(before if text is None else for_editing(text))
-                field.blockSignals(False)
+            if field := page.fields.get(key):
+                with QSignalBlocker(field):
+                    before = self._before_sliding.setdefault(key, field.stored() or "")
+                    field.set_value(before if text is None else text)
 
     def work_and_place(self) -> tuple[dict[str, Any], dict[str, Any]]:
         """The answers that the catalog is shown for."""

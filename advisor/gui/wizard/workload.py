@@ -97,6 +97,7 @@ class WorkloadPage(Page):
         super().__init__()
         self._catalog = catalog
         self._workload: Workload | None = None
+        self._preset = PRESETS[0]
         self.tiles = {preset.title: _tile(preset) for preset in PRESETS}
         self._group = QButtonGroup(self)
         for index, tile in enumerate(self.tiles.values()):
@@ -140,14 +141,9 @@ class WorkloadPage(Page):
             ),
             card(self.memory_bar, self.room, self._reading, row(self.explain, STRETCH), spacing=6),
         )
-        self._group.idClicked.connect(self._choose)
+        self._group.idClicked.connect(self._follow_click)
         self.explain.clicked.connect(self._ask_for_evidence)
-        self._group.button(0).setChecked(True)
         self._choose(0)
-
-    @property
-    def _preset(self) -> Preset:
-        return PRESETS[self._group.checkedId()]
 
     def answers(self) -> dict[str, Any]:
         answers = {"task": self._preset.tasks[0]} | super().answers()
@@ -159,7 +155,7 @@ class WorkloadPage(Page):
         known = {key: value for key, value in answers.items() if key in self.fields}
         workload = api.workload(Needs.from_answers(known))
         fits = (i for i, p in enumerate(PRESETS) if workload.task in p.tasks and workload.model.kind in p.kinds)
-        self._group.button(len(PRESETS) - 1 if workload.memory_only else next(fits, 0)).click()
+        self._choose(len(PRESETS) - 1 if workload.memory_only else next(fits, 0))
         model = None if workload.memory_only else workload.model.name
         super().set_answers(known | {"task": workload.task, "model": known.get("model", model)})
 
@@ -167,7 +163,7 @@ class WorkloadPage(Page):
         return super().state() | {"preset": self._preset.id}
 
     def restore(self, state: Mapping[str, Any]) -> None:
-        self._group.button([preset.id for preset in PRESETS].index(state["preset"])).click()
+        self._choose([preset.id for preset in PRESETS].index(state["preset"]))
         super().restore(state)
 
     def react(self) -> None:
@@ -213,8 +209,13 @@ class WorkloadPage(Page):
         names = precisions(self._catalog, workload.task, workload.model)
         self._precision.set_choices({_USUAL: None} | {name: name for name in names})
 
+    def _follow_click(self, index: int) -> None:
+        if PRESETS[index] != self._preset:  # or a second click would clear what was typed
+            self._choose(index)
+
     def _choose(self, index: int) -> None:
-        preset = PRESETS[index]
+        preset = self._preset = PRESETS[index]
+        self._group.button(index).setChecked(True)
         self._pin([])
         for field in (self._precision, self._runtime, self._optimizer, self._checkpointing, self._loss, self._sharding):
             field.box.setCurrentIndex(0)

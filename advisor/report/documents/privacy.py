@@ -7,8 +7,10 @@ from contextlib import suppress
 
 _UUID = re.compile(r"\b(?:(?:GPU|MIG)-)?[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b", re.IGNORECASE)
 # Up to the last separator. A folder's name may have spaces, but it does not start or end with one.
-_FOLDERS = re.compile(r"""(?<![\w:/.\\])(?:~|[A-Za-z]:|\\)?[/\\](?:[^\s/\\"':]+(?: [^\s/\\"':]+){0,3}[/\\])+""")
-_HOME = re.compile(r"(?:/home/|/Users/|[A-Za-z]:\\Users\\)[^\s/\\]+(?=[\s\"']|$)(?!(?: [^\s/\\]+){1,3}[/\\])")
+_SLASH = r"(?:/|\\{1,2})"  # an OSError doubles a backslash
+_WORD = r"""(?:[^\s/\\"':]|(?<=\w)'(?=\w))+"""
+_FOLDERS = re.compile(rf"(?<![\w:/.\\])(?:~|[A-Za-z]:|\\{{1,2}})?{_SLASH}(?:{_WORD}(?: {_WORD}){{0,3}}{_SLASH})+")
+_HOME = re.compile(r"(?:/home/|/Users/|[A-Za-z]:\\+Users\\+)[^\s/\\]+(?=[\s\"']|$)(?!(?: [^\s/\\]+){1,3}[/\\])")
 
 
 def without_folders(text: str) -> str:
