@@ -86,7 +86,7 @@ def browsing(needs: Needs, catalog: Catalog) -> Request:
 def check_listing(
     catalog: Catalog, place: Mapping[str, Any], title: str, price: str, condition: str | None
 ) -> "Listing":
-    """`place` has answers on country, currency and tax. A sign typed with the price sets the currency."""
+    """`place` has the country, currency and tax, and perhaps the work. A sign with the price sets the currency."""
     from advisor.advice import listing  # slow to import
     from advisor.store.price_list.values import PRICE, read_condition
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from advisor.advice import remedies, savings, verdict
 from advisor.advice.breakeven import break_even
+from advisor.advice.near_misses import near_misses
 from advisor.advice.notes import dearer_there, old_prices, request_notes, wide_speed
 from advisor.advice.ranking import Ranking, does_far_less, rank
 from advisor.advice.records import Advice, BreakEven, Confidence
@@ -27,6 +28,7 @@ def advise(catalog: Catalog, request: Request, about_machine: Sequence[str] = ()
         *remedies.ways_to_keep(catalog, request),
         *remedies.room_to_keep(catalog, request, ranking.picks["recommended"]),
         *verdict.warnings(request, ranking),
+        *near_misses(request, ranking),
         *dearer_there(catalog, request, ranking.picks["recommended"]),
         *savings.savings(catalog, request, ranking.picks["recommended"]),
         *verdict.reasons(request, ranking, breakeven, confidence),

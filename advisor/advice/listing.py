@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from advisor.advice.options.asking import aged, asked, asked_for_card
 from advisor.advice.options.cards import USED_MUST_SAVE
+from advisor.advice.options.fitness import Judge
 from advisor.advice.options.software import software_cautions
 from advisor.advice.request import Setting
 from advisor.catalog.load import Catalog
@@ -45,6 +46,7 @@ class Listing(NamedTuple):
     fair: Estimate | None = None  # for one card: the typical price, and the middle half of listings
     warnings: tuple[str, ...] = ()
     questions: tuple[str, ...] = ()
+    suits: bool = True  # the work, if one was named
 
     @property
     def kind(self) -> str:
@@ -67,10 +69,16 @@ def check_listing(catalog: Catalog, setting: Setting, text: str, price: float, c
     if title.gpu is None or found.price_each is None:
         return found._replace(summary=_why_no_verdict(catalog, setting, found))
     found = _judged(_without_bargains(catalog, setting), setting, found, title.gpu, found.price_each)
+    if isinstance(fit := Judge(catalog, setting).fit(title.gpu, 1, title.gpu.memory_gib), str) and _names_work(setting):
+        found = found._replace(summary=f"{found.summary} One alone will not do your work. {fit}", suits=False)
     assumed = ["The title does not say new or used, so it is taken to be second-hand."] * (
         not (condition or title.condition)
     )
     return found._replace(warnings=(*found.warnings, *_about_card(catalog, setting, title.gpu), *assumed))
+
+
+def _names_work(setting: Setting) -> bool:
+    return not setting.workload.is_reference or setting.workload.memory_only
 
 
 def _without_bargains(catalog: Catalog, setting: Setting) -> Catalog:

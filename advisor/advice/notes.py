@@ -16,7 +16,7 @@ from advisor.text import compact, figure, grouped, listed, month_name, number
 _OLD_PRICES_DAYS = 90
 _DEARER_THERE = 1.15
 _STEADY_SHARE = 0.4  # from about here, a commitment can beat paying by the hour
-_DECODING = "Limits on decoding video are not modelled, and a card may decode fewer streams than it can analyse."
+DECODING = "Limits on decoding video are not modelled, and a card may decode fewer streams than it can analyse."
 
 
 def workload_notes(workload: Workload) -> Iterator[str]:
@@ -45,7 +45,7 @@ def workload_notes(workload: Workload) -> Iterator[str]:
     elif model.kind == "diffusion" and workload.weight_bits < 16:
         yield "The text encoders are taken to wait in system memory."
     elif model.kind == "detection" and not workload.trains:
-        yield _DECODING
+        yield DECODING
 
 
 def wide_speed(catalog: Catalog, workload: Workload, gpu: Gpu, count: int, split: bool) -> Iterator[str]:
@@ -79,7 +79,7 @@ def request_notes(catalog: Catalog, request: Request) -> Iterator[str]:
     place, assume, workload = setting.place, setting.assumptions, setting.workload
     yield from workload_notes(workload)
     if setting.load.serves and workload.model.kind == "classification" and not workload.trains:
-        yield _DECODING  # the images may be frames
+        yield DECODING  # the images may be frames
     if setting.load.serves:
         spare = f"{number(assume.serving_headroom_percent)}% to spare"
         yield f"Each option is sized for the throughput with {spare}, and is ranked on its cost: more speed is no gain."

@@ -26,7 +26,7 @@ def payoff(request: Request, breakeven: BreakEven, chosen: Option) -> str:
     ratio = purchase.work / rental.work
     if purchase is chosen and chosen.kind == "mix":
         buying = f"the mix ({money(purchase.total_cost)} in all)"
-    if chosen.id not in (purchase.id, rental.id) and does_far_less(chosen, purchase):
+    if is_larger := chosen.id not in (purchase.id, rental.id) and does_far_less(chosen, purchase):
         where = "in all" if request.setting.load.shared else "on one job"
         buying = f"if you need {figure(purchase.work / chosen.work, 2)} times that speed {where}, {buying}"
     elif not 1 / 1.1 < ratio < 1.1:
@@ -44,7 +44,15 @@ def payoff(request: Request, breakeven: BreakEven, chosen: Option) -> str:
     if level := breakeven.utilization_percent:
         hours = plural(level / 100 * HOURS_PER_WEEK, "hour", 2)
         parts.append(f"Over {usage.horizon} they cost the same at {figure(level, 2)}% utilization ({hours} a week).")
-    if ratio >= 1.1:
+    if (
+        is_larger
+        and not request.setting.load.shared
+        and chosen.kind == "rent"
+        and chosen.cost_per_work < purchase.cost_per_work
+    ):
+        cost = money(chosen.cost_per_work * purchase.work)
+        parts.append(f"If the work splits into separate jobs, several of the recommended rental do it for {cost}.")
+    elif ratio >= 1.1:
         parts.append(f"The purchase does {figure(ratio, 2)} times the work in those hours.")
     elif ratio <= 1 / 1.1:
         parts.append(f"The rental does {figure(1 / ratio, 2)} times the work in those hours.")

@@ -23,7 +23,11 @@ _DOUBTFUL_SALE = 1.5  # times the market's
 
 
 def savings(catalog: Catalog, request: Request, chosen: Option | None) -> Iterator[str]:
-    for lead, changes, share in (*_other_settings(request), *_with_own_card(catalog, request, chosen)):
+    for lead, changes, share in (
+        *_other_settings(request),
+        *_renting(request, chosen),
+        *_with_own_card(catalog, request, chosen),
+    ):
         option = recommendation(catalog, changed(catalog, request, changes))
         if option and (chosen is None or option.total_cost < share * chosen.total_cost):
             yield f"{lead}, {doing(option)} would cost roughly {request.money(option.total_cost)} in all."
@@ -41,6 +45,12 @@ def _other_settings(request: Request) -> Iterator[tuple[str, Mapping[str, Any], 
             yield f"{lead}with a batch of {number(load.peak)}", {**alone, "batch": int(load.peak)}, _CHEAPER
     if load.serves and workload.runtime == "pytorch" and needs.precision is None:
         yield "This is for plain PyTorch. With int8, under TensorRT", {"precision": "int8", "runtime": None}, _CHEAPER
+
+
+def _renting(request: Request, chosen: Option | None) -> Iterator[tuple[str, Mapping[str, Any], float]]:
+    """The window rules it out unasked, for a model that is to run locally."""
+    if request.needs.no_cloud and chosen and chosen.is_purchase:
+        yield "Renting is ruled out. If the work may leave your computer", {"no_cloud": False}, _CHEAPER
 
 
 def _with_own_card(

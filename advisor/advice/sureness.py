@@ -38,7 +38,7 @@ def _matters_most(request: Request, confidence: Confidence, swing: Swing) -> str
 
     who = "buying" if confidence.is_buy_or_rent else "it"
     low, high = outcome(swing.saving_at_low), outcome(swing.saving_at_high)
-    ends = f"at {swing.low}{swing.unit} {who} {low}, and at {swing.high} it {high}"
+    ends = f"{who} {low} at {swing.low}{swing.unit}, and {high} at {swing.high}"
     return f"{capitalised(swing.label)} matters most: {ends}."
 
 

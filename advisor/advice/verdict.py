@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 
 from advisor.advice.mixes import mix_parts
+from advisor.advice.notes import DECODING
 from advisor.advice.payoff import payoff
 from advisor.advice.phrases import doing, named
 from advisor.advice.ranking import Ranking, is_alike
@@ -22,7 +23,8 @@ _PART_TIME_SHARE = 0.2
 def _does(request: Request, option: Option) -> str:
     load, speed = request.setting.load, option.candidate.fit.speed
     if load.serves:
-        return f"carries {load.amount(load.peak, speed.unit)}{' at the peak' * bool(load.peak_share)}"
+        verb = "carries" if option.speed.low >= load.peak else "should carry"
+        return f"{verb} {load.amount(load.peak, speed.unit)}{' at the peak' * bool(load.peak_share)}"
     each = f" for each of {figure(load.base, 4)} jobs" if load.base > 1 else " for each job" * load.shared
     if request.setting.workload.memory_only:
         return f"has {number(option.memory_gib)} GiB{each}"
@@ -100,7 +102,9 @@ def reasons(request: Request, ranking: Ranking, breakeven: BreakEven | None, sur
     elif cheapest and cheapest.total_cost < 0.9 * recommended.total_cost:
         share = cheapest.speed.value / recommended.speed.value
         saved = request.money(recommended.total_cost - cheapest.total_cost)
-        yield f"If {share:.0%} of that speed is enough, {doing(cheapest)} saves {saved}."
+        yield f"If {share:.0%} of the recommendation's speed is enough, {doing(cheapest)} saves {saved}."
+    if request.setting.workload.is_reference and cheapest is not recommended:
+        yield f"You named no model, so value goes by speed on {request.setting.workload.model.name}."
     lease = recommended.candidate.lease
     if lease and not lease.term_months and request.usage.share is not None and request.usage.share < 0.9:
         yield "Rent is billed until you stop the machine, so stop it after each use."
@@ -131,6 +135,8 @@ def warnings(request: Request, ranking: Ranking) -> Iterator[str]:
     if (needs.streams or needs.throughput) and (share := request.usage.share or 1) < _PART_TIME_SHARE:
         hours = plural(share * HOURS_PER_WEEK, "hour")
         yield f"This serves for only {hours} a week. If it must run day and night, set the utilization to 100%."
+    if needs.streams:
+        yield DECODING
     if needs.streams and (chosen.candidate.lease or chosen.candidate.peak):
         yield (
             "Renting means sending the video to the provider as it is filmed. Neither the line for that nor its cost "

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction, QActionGroup, QGuiApplication, QKeySequence
-from PySide6.QtWidgets import QLabel, QMenu
+from PySide6.QtWidgets import QAbstractButton, QLabel, QMenu
 
 from advisor.errors import CannotStore
 from advisor.gui.dialogs import tell
@@ -79,6 +79,8 @@ class Menus(QObject):
     def _edit(self, menu: QMenu) -> None:
         for text, key, method in _EDITS:
             self._add(menu, text, partial(self._edit_focused, method), key)
+        menu.aboutToShow.connect(lambda: self._enable_edits(lambda method: bool(self._focused_edit(method))))
+        menu.aboutToHide.connect(lambda: self._enable_edits(lambda _: True))  # for their shortcuts
         menu.insertSeparator(self.actions["Cut"])
         menu.addSeparator()
         self._add(menu, "Copy the a&dvice", self._window.copy_advice, "Ctrl+Shift+C")
@@ -86,7 +88,7 @@ class Menus(QObject):
 
     def _view(self, menu: QMenu) -> None:
         for number, (name, step) in enumerate(self._window.sidebar.buttons.items(), 1):
-            self._add(menu, name, step.click, f"Ctrl+{number % 10}")
+            self._add(menu, name, partial(self._turn_to, step), f"Ctrl+{number % 10}")
         menu.addSeparator()
         themes, group = menu.addMenu("&Theme"), QActionGroup(self)
         for choice, text in CHOICES.items():
@@ -104,6 +106,11 @@ class Menus(QObject):
         menu.addSeparator()
         self._add(menu, "&About GPU Advisor", self._show_about).setMenuRole(QAction.MenuRole.AboutRole)
 
+    def _turn_to(self, step: QAbstractButton) -> None:
+        if self._window.sidebar.isAncestorOf(self._window.focusWidget() or self._window):
+            step.setFocus()
+        step.click()
+
     def _list_recent(self) -> None:
         self.recent.clear()
         with suppress(CannotStore):  # the Saved page tells of it
@@ -113,12 +120,18 @@ class Menus(QObject):
         if self.recent.isEmpty():
             self.recent.addAction("Plans that you save or open will be here").setEnabled(False)
 
-    def _edit_focused(self, method: str) -> None:
+    def _enable_edits(self, applies: Callable[[str], bool]) -> None:
+        for text, _, method in _EDITS:
+            self.actions[text.replace("&", "")].setEnabled(applies(method))
+
+    def _focused_edit(self, method: str) -> Callable[[], object] | None:
         focused = self._window.focusWidget()
-        if isinstance(focused, QLabel):
-            if method == "copy" and focused.hasSelectedText():
-                QGuiApplication.clipboard().setText(focused.selectedText())
-        elif act := getattr(getattr(focused, "lineEdit", lambda: focused)(), method, None):
+        if isinstance(focused, QLabel) and method == "copy" and focused.hasSelectedText():
+            return partial(QGuiApplication.clipboard().setText, focused.selectedText())
+        return getattr(getattr(focused, "lineEdit", lambda: focused)(), method, None)
+
+    def _edit_focused(self, method: str) -> None:
+        if act := self._focused_edit(method):
             act()
 
     def _show_help(self, tab: str) -> None:

@@ -6,7 +6,7 @@ from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QHelpEvent, QTextDocumentFragment
 from PySide6.QtWidgets import QAbstractButton, QComboBox, QLabel, QToolTip, QWidget
 
-_MOST_TERMS = 8
+_MOST_TERMS = 4
 
 
 def tooltip(text: str) -> str | None:

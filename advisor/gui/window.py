@@ -44,6 +44,7 @@ if TYPE_CHECKING:
     from advisor.gui.selftest.page import SelfTestPage
     from advisor.selftests import Outcome
 
+_FRAME = QSize(16, 64)  # room for the title bar, which is not known before it is shown
 # Loaded in the background, or the first click that needs one would wait for it.
 _NEEDED_LATER = ("gui.catalog.page", "gui.selftest.page", "gui.sheets", "advice.changes", "store.plan_text")
 
@@ -77,7 +78,7 @@ class MainWindow(QMainWindow):
         room = self.screen().availableSize()
         self.setMinimumSize(QSize(scaled(900), scaled(590)).boundedTo(room.expandedTo(QSize(900, 590))))
         if not self.restoreGeometry(QByteArray.fromBase64(look.get("geometry", "").encode(errors="replace"))):
-            self.resize(room.boundedTo(QSize(scaled(1280), scaled(800))))
+            self.resize((room - _FRAME).boundedTo(QSize(scaled(1280), scaled(800))))
         self._background = Background(self)
         self._warm_up = QTimer(self, singleShot=True, interval=300)
         self._connect()

@@ -39,6 +39,7 @@ class CostOverTime(NamedTuple):
     months: list[float]
     lines: list[CostLine]
     crossing: tuple[float, float] | None  # the break-even's month and cost, where it is in view
+    caption: str
 
 
 def cost_over_time(advice: Advice) -> CostOverTime:
@@ -54,7 +55,9 @@ def cost_over_time(advice: Advice) -> CostOverTime:
         end = max(end, 1.15 * breakeven.months)
     months = [end * step / (_POINTS - 1) for step in range(_POINTS)]
     lines = [CostLine(option, [cost_by(option, request, month) for month in months]) for option in shown]
-    return CostOverTime(months, lines, crossing)
+    apart = crossing and picks[0].id not in {option.id for option in advice.breakeven_pair}
+    caption = COST_CAPTION + " The break-even is of two other options than the recommendation." * bool(apart)
+    return CostOverTime(months, lines, crossing, caption)
 
 
 def leading(advice: Advice) -> list[Option]:

@@ -112,7 +112,7 @@ def how_sure(advice: Advice) -> Sheet | None:
             capitalised(swing.label),
             f"{swing.low} to {swing.high}{swing.unit}",
             f"{money(swing.saving_at_low)} to {money(swing.saving_at_high)}",
-            "turns it" * swing.turns,
+            "turns the answer" * swing.turns,
         )
         for swing in sure.swings
     ]

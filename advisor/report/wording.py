@@ -129,7 +129,12 @@ def facts(advice: Advice, option: Option, *, everything: bool = False) -> list[t
         rate = candidate.lease is not None
         rows.append(("Price", ranged_money(price, advice, (" an hour" if rate else each) + taxed, rate=rate)))
     if (everything or option is advice.picks["best_value"]) and (limit := walk_away(advice, option)):
-        rows.append(("Walk away", f"above {money(limit.price)}{each}{taxed}" if limit.price else "at any price"))
+        rows.append(
+            (
+                "Walk away",
+                f"above {money(limit.price)}{each}{_both_ways(advice, limit)}" if limit.price else "at any price",
+            )
+        )
     if sold := resale_estimate(option, request, advice.catalog.resale):
         rows.append(("Up front", money(option.upfront)))
         rows.append(("Resale", ranged_money(sold, advice)))
@@ -161,6 +166,14 @@ def _further_facts(advice: Advice, option: Option) -> Iterator[tuple[str, str]]:
         yield "In stock", f"{candidate.offer.in_stock_share:.0%} of the time"
 
 
+def _both_ways(advice: Advice, limit: WalkAway) -> str:
+    """A listing shows what is paid, and our prices are before tax."""
+    place, hardware = advice.request.setting.place, limit.option.candidate.hardware
+    if not (place.tax_percent and hardware and hardware.taxed):
+        return ""
+    return f" before tax, or {advice.request.money(limit.price * place.tax_factor())} with it"
+
+
 def walk_away_sentence(advice: Advice, limit: WalkAway | str) -> str:
     if isinstance(limit, str):
         return f"It has no walk-away price. {limit}"
@@ -172,10 +185,11 @@ def walk_away_sentence(advice: Advice, limit: WalkAway | str) -> str:
         free = f"the work takes {units} of them, and even if they were free" if units > 1 else "even if it were free"
         return f"Walk away at any price: {free}, {beaten}."
     each = f" for each of the {units} that the work takes" * (units > 1)
-    taxed = " before tax" * bool(advice.request.setting.place.tax_percent and option.candidate.hardware.taxed)
     then = f"{doing(rival)} is the better value" if rival else "it is over your budget"
     held = f" Even so it is no pick. {option.why_held}" * bool(option.holds)
-    return f"Pay at most {advice.request.money(limit.price)}{each}{taxed}. Above that, {then}.{held}"
+    return (
+        f"Pay at most {advice.request.money(limit.price)}{each}{_both_ways(advice, limit)}. Above that, {then}.{held}"
+    )
 
 
 def baseline_sentence(advice: Advice) -> str:

@@ -31,6 +31,7 @@ class Fit(NamedTuple):
     measured: bool  # this very GPU, on this kind of work
     cautions: tuple[Caution, ...]
     usual_speed: float  # the catalog's, whatever a self-test found
+    tight: bool  # the top of the memory's range does not fit
 
 
 class Pace(NamedTuple):

@@ -129,7 +129,7 @@ class Judge:
             cautions.append(Caution("Its ECC may have to be switched on in the driver."))
         if split and workload.trains:
             cautions.append(Caution(sharding_caveat(workload, count, usable)))
-        if need.high > usable and not workload.memory_only:
+        if tight := need.high > usable and not workload.memory_only:
             lighter = "a shorter context" if workload.context else "a smaller batch or offloading"
             text = f"Memory is tight: about {figure(need.value)} of {figure(usable)} GiB. You may need {lighter}."
             scant = usable - need.value < max(_HEADROOM_GIB, _HEADROOM_SHARE * min(usable, 24))
@@ -137,12 +137,14 @@ class Judge:
         if memory_gib < _SMALL_GIB:
             text = f"With under {_SMALL_GIB} GiB there is little room for anything else."
             cautions.append(Caution(text, "tight-memory", keepable=True))
-        return Fit(count, need.value, split, speed, measured == "gpu", tuple(cautions), usual.value)
+        return Fit(count, need.value, split, speed, measured == "gpu", tuple(cautions), usual.value, tight)
 
     def _evidence(self, gpu: Gpu, count: int, speed: Estimate, measured: str | None) -> Iterator[Caution]:
         if gpu.vendor == "NVIDIA":
             if speed.high > 1.5 * speed.value:
-                yield Caution(f"Its speed on this is a rough guess: {figure(speed.low, 2)} to {figure(speed.high, 2)}.")
+                each = f" for {'each GPU' if count == 1 else f'every {count} GPUs'}" * self._setting.load.shared
+                span = f"{figure(speed.low, 2)} to {figure(speed.high, 2)}{each}"
+                yield Caution(f"Its speed on this is a rough guess: {span}.")
         elif self._workload.memory_only:
             yield Caution(f"You named no model, and not all software runs on {gpu.vendor} GPUs.", "unmeasured")
         elif not measured:

@@ -181,7 +181,10 @@ def offer_cautions(catalog: Catalog, setting: Setting, offer: Offer) -> Iterator
     if offer.tier == "community":
         yield Caution("Community: it is someone else's own machine, so keep private data off it.", "community")
     elif provider_kind == "marketplace" and not offer.is_own:
-        yield Caution("This is a marketplace's lowest listing, so the cost allows for dearer ones.")
+        yield Caution(
+            "This is a marketplace's lowest listing, so the cost allows for dearer ones. "
+            "Check whose machine it is before you put private data on it."
+        )
     if (stock := offer.in_stock_share) is not None and stock < setting.assumptions.min_in_stock_percent / 100:
         yield Caution(f"Mostly sold out: in stock {stock:.0%} of the time.", "unavailable")
     elif stock is not None and stock < _USUALLY_IN_STOCK:

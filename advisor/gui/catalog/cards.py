@@ -21,7 +21,7 @@ from advisor.needs.fields import AMOUNTS
 from advisor.report.catalog import table
 from advisor.report.catalog.card import COMPARED, Dossier, compared, comparison_sheet
 
-_WIDTHS_PX = (0, 50, 82, 84, 84, 90, 70, 66, 80, 74)
+_WIDTHS_PX = (0, 50, 82, 102, 102, 90, 70, 66, 80, 74)
 _SPARE = ("per-gb", "per-watt", "standing", "rent")
 _NO_MATCH = "No GPU matches. Clear a filter, or tick the box for those that cannot do the work."
 _HINT = "Double-click a price to put in yours; clear it for ours. Tick cards to compare them."

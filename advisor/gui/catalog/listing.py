@@ -20,7 +20,8 @@ from advisor.report.sheet import Block
 
 _LEAD = (
     "Paste a title from any shop or marketplace. You are told which card it is, whether it is only a box, a part or a "
-    "broken one, and whether the price is fair. Nothing is sent anywhere."
+    "broken one, and whether the price is fair on the market. For the most that it is worth to you, ask "
+    '"Why not…?" under the advice. Nothing is sent anywhere.'
 )
 _STATUS: dict[str | None, str] = {GOOD: "pass", FAIR: "pass", DEAR: "warn", TOO_GOOD: "fail"}
 
@@ -39,7 +40,9 @@ class ListingTab(QWidget):
         self.details.setAccessibleName("About the listing")
         self.details.document().setDocumentMargin(14)
         self._box = frame(column(self.verdict, margin=14), "verdict")
-        self.answer = frame(column(self._box, self.details, row(self.selftest, STRETCH)))
+        answer = column(self._box, self.details, row(self.selftest, STRETCH), STRETCH)
+        answer.setStretch(1, 1000)
+        self.answer = frame(answer)
         self.price.setFixedWidth(scaled(150))
         asked = row(self.title, self.price, self.condition, column(label(), self.check, STRETCH, spacing=4), spacing=12)
         asked.setStretch(0, 1)
@@ -57,8 +60,8 @@ class ListingTab(QWidget):
         self._theme = theme
         self.details.setHtml(to_html(self._blocks, theme))
 
-    def show_prices(self, catalog: Catalog, place: Mapping[str, Any], currency: str) -> None:
-        self._known = catalog, place
+    def show_prices(self, catalog: Catalog, answers: Mapping[str, Any], currency: str) -> None:
+        self._known = catalog, answers
         self.price.set_title(f"Price, in {currency}")
         if not self.answer.isHidden():
             self._check()
@@ -77,8 +80,10 @@ class ListingTab(QWidget):
             return
         self.verdict.setText(listing.summary)
         announce(self.verdict, listing.summary)
-        mark(self._box, "status", "fail" if listing.kind == "not_a_card" else _STATUS.get(listing.verdict, "warn"))
+        status = "fail" if listing.kind == "not_a_card" else _STATUS.get(listing.verdict, "warn")
+        mark(self._box, "status", "warn" if status == "pass" and not listing.suits else status)
         self._blocks = listing_blocks(self._known[0], listing)
         self.set_theme(self._theme)
+        self.details.setVisible(bool(self._blocks))
         self.selftest.setVisible(listing.kind != "not_a_card")
         self.answer.show()

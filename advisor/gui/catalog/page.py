@@ -30,7 +30,7 @@ Answers = Mapping[str, Any]
 
 class _Loaded(NamedTuple):
     browsed: Browsed
-    place: Answers
+    answers: Answers
     stored: Stored | None
     problem: str
 
@@ -91,7 +91,7 @@ class CatalogPage(QWidget):
         show_text(self.error, loaded.problem)
         self.cards.show_browsed(loaded.browsed)
         self.own.show_stored(loaded.stored, place.currency)
-        self.listing.show_prices(catalog, loaded.place, place.currency)
+        self.listing.show_prices(catalog, loaded.answers, place.currency)
         self.loaded.emit(catalog)
 
     def _set_price(self, gpu: Gpu, condition: str, typed: str) -> None:
@@ -112,14 +112,14 @@ class CatalogPage(QWidget):
 
 
 def _load(work: Answers, place: Answers) -> _Loaded:
-    catalog, problem, kept = current_catalog(), "", None
+    catalog, problem, kept, answers = current_catalog(), "", None, {**work, **place}
     try:
-        request = api.browsing(Needs.from_answers({**work, **place}), catalog)
+        request = api.browsing(Needs.from_answers(answers), catalog)
     except InputError as error:
-        request, place = api.browsing(Needs(), catalog), {}
+        request, answers = api.browsing(Needs(), catalog), {}
         problem = f"This is for the defaults, as one of your answers cannot be used. {error}"
     try:
         kept = stored()
     except CannotStore as error:
         problem = str(error)
-    return _Loaded(Browsed(catalog, request, value_table(catalog, request.setting)), place, kept, problem)
+    return _Loaded(Browsed(catalog, request, value_table(catalog, request.setting)), answers, kept, problem)

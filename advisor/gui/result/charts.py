@@ -46,7 +46,7 @@ class CostChart(Chart):
 
     def show_advice(self, advice: Advice) -> None:
         data = chart_data.cost_over_time(advice)
-        self.caption.setText(chart_data.COST_CAPTION)
+        self.caption.setText(data.caption)
         for index, curve in enumerate(self.curves):
             curve.setData(*((data.months, data.lines[index].costs) if index < len(data.lines) else ([], [])))
         keys = zip(SERIES, DASH_KEYS, data.lines, strict=False)

@@ -34,7 +34,8 @@ class ResultPage(QScrollArea):
         self.panels = [PickPanel() for _ in PICK_NAMES]
         self.cost_chart = CostChart()
         self.value_chart = ValueChart()
-        self._charts = frame(columns(card(self.cost_chart), card(self.value_chart)))
+        self._value_card = card(self.value_chart)
+        self._charts = frame(columns(card(self.cost_chart), self._value_card))
         self.options, self.why_not = OptionsTable(), WhyNot(catalog)
         self._options_card = card(self.options)
         self.about, self._notes, self.study = label(role="strong"), Rows(role="muted"), Study(theme)
@@ -93,6 +94,7 @@ class ResultPage(QScrollArea):
             if index < len(picks):
                 panel.show_pick(advice, *picks[index])
         self._charts.setVisible(bool(picks))
+        self._value_card.setVisible(sum(option.pickable for option in advice.options) > 1)
         if picks:
             self.cost_chart.show_advice(advice)
             self.value_chart.show_advice(advice)

@@ -61,7 +61,7 @@ class UsagePage(Page):
             ),
             AmountField("peak_percent", "Time at the peak, %", str(USUAL_PEAK_PERCENT), "Of the time in use."),
         ]
-        self.scale = Fold("a team, serving and peaks", card(grid(self._load, 3)))
+        self.scale = Fold("a team, serving, video streams and peaks", card(grid(self._load, 3)))
         self.lay_out(
             "How much will you use it?",
             "This decides more than anything else whether buying beats renting.",

@@ -160,7 +160,8 @@ class Wizard(QWidget):
         place = {key: value for key, value in budget.items() if key in _ABOUT_PRICES}
         if request := self._try(STEPS - 1):  # a sign typed with the budget sets it
             place["currency"] = request.needs.currency
-        return self.workload.answers(), place
+        site = {"site": self.computer.fields["site"].value(), "host": "have"}  # it decides which cards can be picks
+        return self.workload.answers() | site, place
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):

@@ -169,6 +169,8 @@ class WorkloadPage(Page):
     def react(self) -> None:
         preset = self._preset
         named, trains, language = preset.model is not None, "infer" not in preset.tasks, "decoder" in preset.kinds
+        known = self._catalog.models.get(str(self._model.value()))
+        reads_text = (language or "encoder" in preset.kinds) and (known is None or isinstance(known, LanguageModel))
         for widget, applies in (
             (self._model, named),
             (self.details, named),
@@ -177,7 +179,7 @@ class WorkloadPage(Page):
             (self._task, len(preset.tasks) > 1),
             (self.source, language or "encoder" in preset.kinds),
             (self._runtime, language and not trains),
-            (self._context, language or "encoder" in preset.kinds),
+            (self._context, reads_text),
             (self._optimizer, trains),
             (self._checkpointing, trains),
             (self._training, language and trains),

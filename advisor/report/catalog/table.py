@@ -27,7 +27,8 @@ def columns(request: Request) -> list[Column]:
     def cash(key: str) -> Callable[[Value], str]:
         def text(row: Value) -> str:
             amount = FIGURES[key][0](row)
-            return _mark(row, key) + request.money(amount, rate=key == "rent") if amount else UNKNOWN
+            each = " ea." * (key in CONDITIONS and (row.needed or 1) > 1)
+            return _mark(row, key) + request.money(amount, rate=key == "rent") + each if amount else UNKNOWN
 
         return text
 

@@ -35,7 +35,7 @@ def cost_chart(advice: Advice) -> Picture:
         side, gap = ("end", -6) if month > end / 2 else ("start", 6)
         note = text(round(x + gap), plot.top + 10, f"Break-even: {plural(month, 'month', 2)}", f'text-anchor="{side}"')
         plot.parts += [ring(x, y, 4.5, "#ffffff"), note]
-    return Picture(plot.svg(), f"{chart_data.COST_CAPTION} In {advice.currency}.")
+    return Picture(plot.svg(), f"{data.caption} In {advice.currency}.")
 
 
 def _mark(kind: str, x: float, y: float) -> str:
