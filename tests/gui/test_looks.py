@@ -81,7 +81,8 @@ def test_a_bars_parts_differ_without_their_colours(qapp):
 def test_no_page_is_wider_than_the_smallest_window(qtbot, window):
     window.resize(window.minimumSize())
     for name in every_page(qtbot, window):
-        QApplication.processEvents()
+        for _ in range(20):  # each lays out one more level
+            QApplication.processEvents()
         assert window.size() == window.minimumSize(), name
         for page in (*window.wizard.pages, window.result, window.selftest, window.saved):
             assert not (page and page.isVisible() and page.horizontalScrollBar().maximum()), name

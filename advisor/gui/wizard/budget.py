@@ -70,7 +70,7 @@ class BudgetPage(Page):
                 "currency, regions, providers, CO2 and GPUs to compare",
                 card(grid([currency, self._co2, *self._renting, compare], 2)),
             ),
-            Fold("riskier options that you can allow", card(grid(allowances, 2, spacing=6))),
+            Fold("riskier options that you can allow", card(grid(allowances, 1, spacing=6))),
         )
 
     def suggest_local(self, local: bool) -> None:
