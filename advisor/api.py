@@ -7,7 +7,6 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from advisor import clock
-from advisor.advice.advise import advise
 from advisor.advice.assumptions import Assumptions, given_assumptions, read_assumptions, usual_assumptions
 from advisor.advice.breakeven import OwnOrRent, own_or_rent
 from advisor.advice.notes import wide_speed
@@ -50,6 +49,8 @@ def _restate(advice: Advice, needs: Needs) -> Advice:
 
 
 def _recommend(catalog: Catalog, needs: Needs) -> Advice:
+    from advisor.advice.advise import advise  # no part of the window's first paint
+
     request = check(needs, catalog=catalog)  # bad input is refused before detection is waited for
     remarks: list[str] = []
     if request.needs.own is None:
@@ -61,6 +62,8 @@ def _recommend(catalog: Catalog, needs: Needs) -> Advice:
 
 def prepare(needs: Needs) -> None:
     """Fills the caches for a request that may follow. It will tell of its own errors, if it does."""
+    from advisor.advice.advise import advise
+
     with suppress(InputError):
         advise(catalog := current_catalog(), check(needs, catalog=catalog))
 

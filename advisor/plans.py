@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from advisor import clock
-from advisor.advice.advise import advise
 from advisor.advice.assumptions import given_assumptions
 from advisor.advice.place import find_place
 from advisor.advice.records import Advice
@@ -135,6 +134,7 @@ def save_plan(advice: Advice, path: Path) -> Plan:
     """Raises InputError or CannotWrite."""
     import msgspec
 
+    from advisor.advice.advise import advise
     from advisor.advice.snapshot import snapshot
     from advisor.store.plan_text import plan_text
 

@@ -11,7 +11,7 @@ from shutil import copy
 from statistics import median
 
 _ROOT = Path(__file__).parent.parent
-_RUNS = 15
+_RUNS = 41
 # Both are watched alike: the line is printed once the first paint has been put on the screen.
 _WATCH = """
 import os
@@ -57,9 +57,9 @@ def main() -> None:
         }
         # In turns, so that a busy moment hits all alike; the first round warms the caches.
         rounds = [[_seconds(*start) for start in starts.values()] for _ in range(_RUNS + 1)][1:]
-    medians = [median(column) for column in zip(*rounds, strict=True)]
-    for name, seconds in zip(starts, medians, strict=True):
-        print(f"{name:<26}{seconds * 1000:5.0f} ms  {seconds / medians[0]:.2f} times")
+    for at, name in enumerate(starts):
+        seconds, ratio = median(one[at] for one in rounds), median(one[at] / one[0] for one in rounds)
+        print(f"{name:<26}{seconds * 1000:5.0f} ms  {ratio:.2f} times")
 
 
 if __name__ == "__main__":

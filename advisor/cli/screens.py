@@ -10,7 +10,7 @@ from advisor.advice.breakeven import OwnOrRent
 from advisor.advice.explanations import GROUPS
 from advisor.catalog.records import Source
 from advisor.cli.layout import section, table, wrap
-from advisor.estimate.memory import Memory
+from advisor.estimate.memory import PART_NAMES, Memory
 from advisor.estimate.value import Estimate
 from advisor.estimate.workload import Workload
 from advisor.report import wording
@@ -38,7 +38,7 @@ def memory(
 ) -> Iterator[str]:
     each = f" on each of {count} GPUs" * (count > 1)
     yield click.style(wrap(f"{wording.ranged(need.total)}{each} for {workload.describe()}"), bold=True)
-    rows = [(wording.PART_NAMES[name], f"{gib:,.2f}") for name, gib in need.parts.items()]
+    rows = [(PART_NAMES[name], f"{gib:,.2f}") for name, gib in need.parts.items()]
     yield from table([*rows, ("Total", f"{need.total_gib:,.2f}")], right=[1])
     yield from map(wrap, notes)
     if need.total.source_ids:

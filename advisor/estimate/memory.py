@@ -13,6 +13,18 @@ _OVERHEADS = {"llama.cpp": (0.4, 0.02), "vllm": (1.0, 0.1), "faster-whisper": (0
 _PYTORCH_OVERHEAD_GIB, _INFERENCE_SLACK, _TRAINING_SLACK = 0.5, 0.03, 0.06
 _COUNTED_PARTS = ("weights", "gradients", "optimizer", "kv_cache")
 _WHOLE_ON_EACH = {"zero1": ("weights", "gradients"), "zero2": ("weights",), "zero3": (), "fsdp1": ()}
+PART_NAMES = {
+    "weights": "Weights",
+    "gradients": "Gradients",
+    "optimizer": "Optimizer",
+    "kv_cache": "Context cache",
+    "recurrent_state": "Recurrent state",
+    "activations": "Activations",
+    "logits": "Logits",
+    "runtime": "Runtime",
+    "slack": "Allocator slack",
+    "asked_for": "Asked for",
+}
 
 
 class Memory(NamedTuple):

@@ -41,7 +41,8 @@ class Asking(QObject):
     def adopt(self, advice: Advice) -> None:
         """Advice that the pages have just been filled in from."""
         self.stop()
-        self._deliver(_Question(advice.request.needs, self._wizard.answers(), is_new=True), advice)
+        self._open = question = _Question(advice.request.needs, self._wizard.answers(), is_new=True)
+        self._work.run(lambda: advice, partial(self._take, question))  # showing it too would stall the window
 
     def rerank(self, needs: Needs) -> None:
         if not (self._open and self._open.is_new):  # that one is asked again if the answers have changed

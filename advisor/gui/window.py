@@ -32,7 +32,6 @@ from advisor.gui.tips import Tips
 from advisor.gui.widgets import column, frame, row, show_gpu_names
 from advisor.gui.wizard.wizard import STEPS, Wizard
 from advisor.machine.records import Detection
-from advisor.report import wording
 from advisor.report.sheet import Sheet
 from advisor.store import error_log, remembered
 from advisor.store.current import current_catalog
@@ -280,7 +279,7 @@ class MainWindow(QMainWindow):
         self._result_page().show_changes(None)
 
     def _explain_option(self, option: Option, name: str) -> None:
-        from advisor.report import explain
+        from advisor.report import explain, wording
 
         advice = self._result_page().advice
         assert advice

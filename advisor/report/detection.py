@@ -1,7 +1,6 @@
 """What detection found, as text and as JSON."""
 
 from advisor.machine.records import DetectedGpu, Detection
-from advisor.report.as_json import Json
 from advisor.text import figure, pcie_link
 
 _PUBLIC = (
@@ -10,7 +9,7 @@ _PUBLIC = (
 )  # fmt: skip
 
 
-def detection_json(found: Detection) -> Json:
+def detection_json(found: Detection) -> dict[str, object]:
     return {"gpus": [{key: getattr(gpu, key) for key in _PUBLIC} for gpu in found.gpus], "problems": found.problems}
 
 

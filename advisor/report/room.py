@@ -7,7 +7,6 @@ from advisor.advice.owned import Owned
 from advisor.catalog.records import LanguageModel
 from advisor.estimate.room import Room
 from advisor.estimate.workload import Workload
-from advisor.report.as_json import Json
 from advisor.text import figure, grouped
 
 
@@ -36,7 +35,7 @@ def room_sentences(room: Room, gpus: Owned, workload: Workload, whose: str = "th
         yield "No lighter setting gets this model in."
 
 
-def room_json(room: Room, gpus: Owned) -> Json:
+def room_json(room: Room, gpus: Owned) -> dict[str, object]:
     ways = [
         {"settings": way.settings, "description": way.words, "total_gib": round(way.total_gib, 4), "tight": way.tight}
         for way in room.ways

@@ -15,18 +15,6 @@ from advisor.estimate.value import Estimate
 from advisor.needs.model import Needs
 from advisor.text import duration, figure, fine_money, listed, month_name, number, plural, sentence
 
-PART_NAMES = {
-    "weights": "Weights",
-    "gradients": "Gradients",
-    "optimizer": "Optimizer",
-    "kv_cache": "Context cache",
-    "recurrent_state": "Recurrent state",
-    "activations": "Activations",
-    "logits": "Logits",
-    "runtime": "Runtime",
-    "slack": "Allocator slack",
-    "asked_for": "Asked for",
-}
 ESTIMATES = ("Speed", "Memory", "Price", "Resale")  # the facts that have a sheet of evidence
 _MOST_CITED = 8
 _WHY_PICKED = {

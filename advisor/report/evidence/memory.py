@@ -7,11 +7,11 @@ from advisor.catalog.evidence import Evidence
 from advisor.catalog.load import Catalog
 from advisor.catalog.records import LanguageModel, MemoryRun
 from advisor.estimate import tensors
-from advisor.estimate.memory import Memory, can_split, estimate_memory
+from advisor.estimate.memory import PART_NAMES, Memory, can_split, estimate_memory
 from advisor.estimate.runs import as_measured, memory_workload
 from advisor.estimate.workload import Workload
 from advisor.report.sheet import Block, Credits, Heading, Sheet, Table
-from advisor.report.wording import PART_NAMES, ranged
+from advisor.report.wording import ranged
 from advisor.text import compact, figure, grouped, number
 
 _MOST_RUNS = 8
