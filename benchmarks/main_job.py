@@ -63,6 +63,8 @@ def window() -> None:
             slider.setValue(position)
             main.asking.then(note_ranked)
             waiting.exec()
+            while main.result and main.result.slices.busy:
+                app.processEvents()
             app.processEvents()  # the first lays out, and the second paints
             app.processEvents()
             painted.append((time.perf_counter() - start) * 1000)

@@ -97,6 +97,10 @@ class Slices(QObject):
         self._left = work
         self._go_on()
 
+    @property
+    def busy(self) -> bool:
+        return self._turn.isActive()
+
     def stop(self) -> None:
         self._left = iter(())
 

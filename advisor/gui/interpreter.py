@@ -13,6 +13,8 @@ def share_the_interpreter() -> None:
     # Qt calls Python for each cell of a table, and by default each call would wait 5 ms for background work.
     sys.setswitchinterval(_SWITCH_S)
     gc.callbacks.append(_spare_survivors)
+    young, middle, _ = gc.get_threshold()
+    gc.set_threshold(young, middle, 1)  # often, so that there is little each time
 
 
 def _spare_survivors(phase: str, info: dict[str, int]) -> None:

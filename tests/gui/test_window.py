@@ -42,11 +42,12 @@ def finish(qtbot, window):
         for _ in range(4 - window.wizard.index):
             click(window.wizard.next)
     assert window.result.isVisible()
+    settle(qtbot, window)
     return window.result
 
 
 def settle(qtbot, window):
-    qtbot.waitUntil(lambda: not window.asking.busy, timeout=30_000)
+    qtbot.waitUntil(lambda: not (window.asking.busy or window.result.slices.busy), timeout=30_000)
 
 
 def same(result, answer):

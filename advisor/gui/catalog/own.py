@@ -72,7 +72,7 @@ class OwnTab(QWidget):
     def show_stored(self, stored: Stored | None, currency: str) -> None:
         """None while the user's file cannot be used."""
         self._stored, self._currency = stored, currency
-        entries = sorted(stored.entries, key=lambda entry: own.tag(entry) not in stored.in_use) if stored else []
+        entries = stored.entries if stored else []
         self.model.show_items(entries, lambda entry: shown.cells(stored, entry)[1:] if stored else ())
         self.view.setVisible(bool(entries))
         self.empty.setVisible(bool(stored and not entries))

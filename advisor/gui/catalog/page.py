@@ -24,6 +24,7 @@ from advisor.prices import entering
 from advisor.prices.listed import Stored, stored
 from advisor.report.catalog.own import oddity
 from advisor.store.current import current_catalog
+from advisor.store.own import tag
 
 Answers = Mapping[str, Any]
 
@@ -119,7 +120,8 @@ def _load(work: Answers, place: Answers) -> _Loaded:
         request, answers = api.browsing(Needs(), catalog), {}
         problem = f"This is for the defaults, as one of your answers cannot be used. {error}"
     try:
-        kept = stored()
+        found = stored()
+        kept = found._replace(entries=sorted(found.entries, key=lambda entry: tag(entry) not in found.in_use))
     except CannotStore as error:
         problem = str(error)
     return _Loaded(Browsed(catalog, request, value_table(catalog, request.setting)), answers, kept, problem)

@@ -1,5 +1,6 @@
 """The advice: the verdict first, and then what stands behind it."""
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, Signal
@@ -7,6 +8,7 @@ from PySide6.QtWidgets import QScrollArea
 
 from advisor.advice.records import PICK_NAMES, Advice, Option
 from advisor.catalog.load import Catalog
+from advisor.gui.background import Slices
 from advisor.gui.controls import Button
 from advisor.gui.result.charts import CostChart, ValueChart
 from advisor.gui.result.options import OptionsTable
@@ -29,6 +31,7 @@ class ResultPage(QScrollArea):
     def __init__(self, catalog: Catalog, theme: Theme) -> None:
         super().__init__()
         self.advice: Advice | None = None
+        self.slices = Slices(self)
         self.verdict, self._asked, self.reasons = label(role="verdict"), label(role="small"), Rows()
         self.verdict.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.panels = [PickPanel() for _ in PICK_NAMES]
@@ -98,11 +101,16 @@ class ResultPage(QScrollArea):
         if picks:
             self.cost_chart.show_advice(advice)
             self.value_chart.show_advice(advice)
+        self.study.show_advice(advice, is_new=is_new)
+        self.slices.run(self._show_rest(advice))
+
+    def _show_rest(self, advice: Advice) -> Iterator[None]:
+        """What is furthest down waits until the top has been painted."""
+        yield
         self._options_card.setVisible(bool(advice.options))
         self.options.show_advice(advice)
         self.why_not.show_advice(advice)
         self._notes.set_bullets(wording.notes(advice))
-        self.study.show_advice(advice, is_new=is_new)
 
     def as_text(self) -> str:
         """The verdict with what qualifies it, to be pasted."""
