@@ -18,7 +18,11 @@ def run(result: Result, card: Gpu | None, catalog: Catalog) -> Finding:
         why = _why_unseen(result.torch_build) if result.torch_build and not result.hardware.is_gpu else ""
         return Finding(WARN, f"{result.missed} {why}".strip(), "the GPU that you meant may not have been tested")
     if result.sold_as and not result.hardware.is_gpu:
-        return Finding(WARN, f"No {result.sold_as} was tested. Check that it is found, and that its driver works.", "the card sold was not tested")
+        return Finding(
+            WARN,
+            f"No {result.sold_as} was tested. Check that it is found, and that its driver works.",
+            "the card sold was not tested",
+        )
     return Finding(PASS, f"It ran to the end, in {plural(round(result.taken_s), 'second', 6)}.")
 
 
