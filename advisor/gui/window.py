@@ -82,7 +82,7 @@ class MainWindow(QMainWindow):
         self._warm_up = QTimer(self, singleShot=True, interval=300)
         self._connect()
         self._show_wizard(0)
-        self.wizard.setFocus()
+        self.wizard.computer.setFocus()
 
     def _connect(self) -> None:
         self._background.failed.connect(partial(tell_of, self))

@@ -78,6 +78,11 @@ def test_tab_reaches_every_control_and_each_has_a_name(qtbot, window):
             assert one.accessibleName() or QAccessible.queryAccessibleInterface(one).text(QAccessible.Text.Name), page
 
 
+def test_the_first_tab_goes_to_the_first_question(qtbot, window):
+    press(qtbot, window, "Tab")
+    assert window.focusWidget() is window.wizard.computer.fields["own"].editor
+
+
 def test_advice_by_keyboard_alone(qtbot, window):
     press(qtbot, window, "Ctrl+2")
     window.wizard.workload.tiles["Fine-tune a language model"].setFocus()
