@@ -69,7 +69,7 @@ def check_listing(catalog: Catalog, setting: Setting, text: str, price: float, c
     if title.gpu is None or found.price_each is None:
         return found._replace(summary=_why_no_verdict(catalog, setting, found))
     found = _judged(_without_bargains(catalog, setting), setting, found, title.gpu, found.price_each)
-    if isinstance(fit := Judge(catalog, setting).fit(title.gpu, 1, title.gpu.memory_gib), str) and _names_work(setting):
+    if _names_work(setting) and isinstance(fit := Judge(catalog, setting).fit(title.gpu, 1, title.gpu.memory_gib), str):
         found = found._replace(summary=f"{found.summary} One alone will not do your work. {fit}", suits=False)
     assumed = ["The title does not say new or used, so it is taken to be second-hand."] * (
         not (condition or title.condition)

@@ -181,13 +181,12 @@ class ComboBox(QComboBox):
     def __init__(self, *, editable: bool = False) -> None:
         super().__init__()
         self.setFixedHeight(scaled(_BOX_PX))
-        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         if editable:
             line = QLineEdit()
             self.setLineEdit(line)
             _bare(line)
             line.setTextMargins(6, 0, 0, 0)
-            self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)  # last, as setLineEdit changes it
 
     def sizeHint(self) -> QSize:
         return super().sizeHint() + QSize(16, 0)

@@ -48,12 +48,11 @@ class Menus(QObject):
             action.setEnabled(has_answers)
         self.actions["Copy the advice"].setEnabled(has_advice)
 
-    def _add(self, menu: QMenu, text: str, act: Callable[[], object], *keys: _Key | str) -> QAction:
-        """Of the keys, the first that this system has: some have no standard one for Quit or Save as."""
+    def _add(self, menu: QMenu, text: str, act: Callable[[], object], key: _Key | str = "") -> QAction:
         action = self.actions[text.replace("&", "").removesuffix("…")] = menu.addAction(text)
         action.setMenuRole(QAction.MenuRole.NoRole)
-        bound = (QKeySequence.keyBindings(key) if isinstance(key, _Key) else [QKeySequence(key)] for key in keys)
-        action.setShortcuts(next(filter(None, bound), []))
+        if key != "":
+            action.setShortcuts(QKeySequence.keyBindings(key) if isinstance(key, _Key) else [QKeySequence(key)])
         action.triggered.connect(lambda: act())
         return action
 
@@ -66,8 +65,8 @@ class Menus(QObject):
         menu.addMenu(desk.example_menu)
         menu.addSeparator()
         self._of_answers = [
-            self._add(menu, text, partial(window.with_advice, act), *keys)
-            for text, act, *keys in (
+            self._add(menu, text, partial(window.with_advice, act), key)
+            for text, act, key in (
                 ("&Save plan", desk.save, _Key.Save),
                 ("Save &as…", desk.save_as, "Ctrl+Shift+S"),
                 ("&Export…", desk.bar.offer_formats, "Ctrl+Shift+E"),  # on X11, a text box takes Ctrl+E
@@ -97,8 +96,8 @@ class Menus(QObject):
             action.setChecked(choice == self._window.looks.choice)
 
     def _help(self, menu: QMenu) -> None:
-        for text, tab, *keys in (("&Guide", "Guide", "F1"), ("G&lossary", "Glossary"), ("&Keyboard", "Keyboard")):
-            self._add(menu, text, partial(self._show_help, tab), *keys)
+        for text, tab, key in (("&Guide", "Guide", "F1"), ("G&lossary", "Glossary", ""), ("&Keyboard", "Keyboard", "")):
+            self._add(menu, text, partial(self._show_help, tab), key)
         self._add(menu, "How a&ccurate is it?", self._window.sidebar.accuracy.click)
         menu.addSeparator()
         self._add(menu, "Copy &diagnostics", self._copy_diagnostics)

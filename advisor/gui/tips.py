@@ -1,5 +1,6 @@
 """Tooltips that explain the jargon in whatever the pointer rests on."""
 
+from functools import lru_cache
 from html import escape
 
 from PySide6.QtCore import QEvent, QObject, Qt
@@ -14,6 +15,7 @@ def tooltip(text: str) -> str | None:
     return f"<p>{escape(text)}</p>" if text else None
 
 
+@lru_cache(maxsize=128)  # each step of a slider asks for the same names
 def explained(text: str) -> str:
     """A tooltip for the terms in it, or nothing."""
     from advisor.report.glossary import terms_in

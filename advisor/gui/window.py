@@ -224,7 +224,7 @@ class MainWindow(QMainWindow):
                 link.clicked.connect(partial(self.wizard.show_page, self.wizard.pages.index(page)))
             self.catalog.listing.selftest.clicked.connect(self.sidebar.selftest.click)
             self._stack.addWidget(self.catalog)
-        self.catalog.show_answers(*self.wizard.work_and_place())
+        self.catalog.show_answers(self.wizard.work_and_place())
         self._turn_to(self.catalog)
 
     def _show_selftest(self) -> None:

@@ -109,7 +109,7 @@ def test_space_ticks_a_card_and_a_reload_spares_a_price_that_is_being_typed(qtbo
     QTest.keyClick(cards.view, Qt.Key.Key_Return)
     QTest.keyClicks(editor := window.focusWidget(), "85")
     with qtbot.waitSignal(page.loaded, timeout=WAIT_MS):
-        page.show_answers(*window.wizard.work_and_place())
+        page.show_answers(window.wizard.work_and_place())
     with qtbot.waitSignal(page.loaded, timeout=WAIT_MS):
         QTest.keyClicks(editor, "0\r")
     assert [entry.price for entry in stored().entries] == [850]

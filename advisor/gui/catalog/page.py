@@ -42,7 +42,7 @@ class CatalogPage(QWidget):
 
     def __init__(self, theme: Theme) -> None:
         super().__init__()
-        self._answers: tuple[Answers, Answers] = {}, {}
+        self._answers: Answers = {}
         self._currency = "USD"
         self.cards, self.own, self.listing = CardsTab(), OwnTab(), ListingTab(theme)
         self.tabs, self._stack = tabbed({"Cards": self.cards, "Your prices": self.own, "Check a listing": self.listing})
@@ -69,8 +69,8 @@ class CatalogPage(QWidget):
         self.cards.set_theme(theme)
         self.listing.set_theme(theme)
 
-    def show_answers(self, work: Answers, place: Answers) -> None:
-        self._answers = work, place
+    def show_answers(self, answers: Answers) -> None:
+        self._answers = answers
         self._reload("")
 
     def start_search(self) -> None:
@@ -82,7 +82,7 @@ class CatalogPage(QWidget):
         show_text(self.said, said)
         self.error.hide()
         self._loading.forget()
-        self._loading.run(partial(_load, *self._answers), self._show)
+        self._loading.run(partial(_load, self._answers), self._show)
 
     def _show(self, loaded: _Loaded) -> None:
         catalog, request, _ = loaded.browsed
@@ -112,8 +112,8 @@ class CatalogPage(QWidget):
         show_text(self.error, in_words(error))
 
 
-def _load(work: Answers, place: Answers) -> _Loaded:
-    catalog, problem, kept, answers = current_catalog(), "", None, {**work, **place}
+def _load(answers: Answers) -> _Loaded:
+    catalog, problem, kept = current_catalog(), "", None
     try:
         request = api.browsing(Needs.from_answers(answers), catalog)
     except InputError as error:

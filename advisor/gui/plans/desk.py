@@ -101,9 +101,8 @@ class Desk(QObject):
 
     def _list_examples(self) -> None:
         if self.example_menu.isEmpty():
-            for name, plan in sorted(
-                example_plans().items(), key=lambda item: "(" in item[1]["title"]
-            ):  # old studies last
+            # An old study has its date in brackets, and goes last.
+            for name, plan in sorted(example_plans().items(), key=lambda item: "(" in item[1]["title"]):
                 self.example_menu.addAction(plan["title"]).setData(name)
 
     def _offer_examples(self) -> None:

@@ -154,14 +154,14 @@ class Wizard(QWidget):
                     before = self._before_sliding.setdefault(key, field.stored() or "")
                     field.set_value(before if text is None else text)
 
-    def work_and_place(self) -> tuple[dict[str, Any], dict[str, Any]]:
+    def work_and_place(self) -> dict[str, Any]:
         """The answers that the catalog is shown for."""
         budget = self.budget.answers()
         place = {key: value for key, value in budget.items() if key in _ABOUT_PRICES}
         if request := self._try(STEPS - 1):  # a sign typed with the budget sets it
             place["currency"] = request.needs.currency
         site = {"site": self.computer.fields["site"].value(), "host": "have"}  # it decides which cards can be picks
-        return self.workload.answers() | site, place
+        return self.workload.answers() | site | place
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
