@@ -20,7 +20,7 @@ def decide(catalog: Catalog, request: Request, about_machine: Sequence[Finding] 
     """`about_machine` is what detection has to say."""
     ranking = rank(catalog, request)
     chosen, breakeven = ranking.picks["recommended"], _compare(request, ranking)
-    nearest = None if chosen else ranking.nearest_over_budget
+    nearest = None if chosen else next(iter(ranking.nearest_of.values()), None)
     sure, duels = how_sure(request, ranking, breakeven, catalog.resale)
     findings = [
         *(alert("error", message=problem) for problem in catalog.problems),
@@ -48,6 +48,7 @@ def decide(catalog: Catalog, request: Request, about_machine: Sequence[Finding] 
         # Rounded up, so that asking again with it finds something.
         smallest_budget=float(math.ceil(nearest.against_budget)) if nearest else None,
         nearest=nearest,
+        nearest_of=ranking.nearest_of,
         findings=sorted(findings, key=lambda finding: SEVERITIES.index(finding.severity)),
         catalog=catalog,
     )

@@ -26,7 +26,7 @@ class Ranking(NamedTuple):
     picks: dict[str, Costed | None]
     best: dict[str, Costed | None]  # of each way
     rental: Costed | None  # to set against the best purchase, whatever the budget
-    nearest_over_budget: Costed | None
+    nearest_of: dict[str, Costed]  # of each way, the first that a larger budget would allow; the nearest first
 
 
 def rank(catalog: Catalog, request: Request) -> Ranking:
@@ -54,17 +54,10 @@ def rank(catalog: Catalog, request: Request) -> Ranking:
             excluded.append(option.excluded(why))
     options.sort(key=lambda option: (not option.pickable, order.value(option)))
     picks = {"recommended": chosen, **_picks(options, request, order)}
-    return Ranking(
-        options,
-        excluded,
-        costed,
-        contenders,
-        rows,
-        picks,
-        best,
-        rental,
-        next((o for o in too_dear if o.pickable), None),
-    )
+    nearest_of: dict[str, Costed] = {}
+    for option in (option for option in too_dear if option.pickable):
+        nearest_of.setdefault(option.way, option)
+    return Ranking(options, excluded, costed, contenders, rows, picks, best, rental, nearest_of)
 
 
 def chosen_from(

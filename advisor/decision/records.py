@@ -99,6 +99,7 @@ class Decision:
     confidence: Confidence | None
     smallest_budget: float | None  # when nothing fits
     nearest: Costed | None  # what that budget would be for
+    nearest_of: Mapping[str, Costed]  # of each way, the first that a larger budget would allow
     findings: Sequence[Finding]  # the gravest first
     catalog: Catalog
 

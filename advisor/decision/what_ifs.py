@@ -48,10 +48,7 @@ class _Trials:
         self._catalog, self._request, self._setting = catalog, request, request.setting
 
     def _changed(self, change: Change) -> Request:
-        needs, tested = (
-            replace(self._request.needs, **{FIELDS[key].attribute: value for key, value in change.items()}),
-            None if "own" in change else self._setting.tested,
-        )
+        needs, tested = self._request.needs.changed(change), None if "own" in change else self._setting.tested
         return resolve_request(self._catalog, needs, tested, age_days=self._setting.prices_age_days)
 
     def _advised(self, change: Change) -> Costed | None:

@@ -26,6 +26,7 @@ from advisor.gui.interpreter import sparing_the_collector
 from advisor.gui.menus import Actions, Menus
 from advisor.gui.plans.desk import Desk
 from advisor.gui.result.sliders import Sliders
+from advisor.gui.result.trying import Trying
 from advisor.gui.sidebar import Sidebar
 from advisor.gui.theme import Looks, Theme, scaled
 from advisor.gui.tips import Tips
@@ -61,7 +62,7 @@ class MainWindow(QMainWindow):
         self.catalog: CatalogPage | None = None
         self.saved: SavedPage | None = None
         self.asking = Asking(self.wizard)
-        self.desk = Desk(self.wizard, self.asking)
+        self.desk, self.trying = Desk(self.wizard, self.asking), Trying(self.wizard, self.asking)
         self._detection: Detection | None = None
         self._painted = False
         names = [page.step for page in self.wizard.pages]
@@ -248,7 +249,7 @@ class MainWindow(QMainWindow):
         if self.result is None:
             from advisor.gui.result.page import ResultPage  # loads pyqtgraph
 
-            self.result = ResultPage(self._catalog, self.looks.theme)
+            self.result = ResultPage(self._catalog, self.looks.theme, self.trying)
             self.result.evidence_wanted.connect(self._explain_option)
             self.result.assumptions.clicked.connect(self.sidebar.pages[-1].click)
             self._stack.addWidget(self.result)
@@ -256,9 +257,7 @@ class MainWindow(QMainWindow):
 
     def _show_advice(self, advice: Decision) -> None:
         page = self._result_page()
-        page.options.choose(None)
         page.show_advice(advice, self.desk.follow(advice), is_new=True)
-        page.verticalScrollBar().setValue(0)
         self._turn_to(page)
         page.setFocus()
         announce(page, verdict(advice))

@@ -4,7 +4,7 @@ Each attribute is one row, from which its flag, plan key, parsing, widget and li
 """
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Annotated, Any
 
@@ -190,6 +190,10 @@ class Needs:
     def check_keys(cls, typed_keys: Iterable[str]) -> dict[str, str]:
         """The key that each stands for."""
         return {typed: choose(typed, "Key", typed, FIELDS) for typed in typed_keys}
+
+    def changed(self, change: Mapping[str, Any]) -> "Needs":
+        """With a finding's change, which is under plan keys."""
+        return replace(self, **{FIELDS[key].attribute: value for key, value in change.items()})
 
     def as_answers(self) -> dict[str, Any]:
         """Those that are not the default, as a plan file holds them."""

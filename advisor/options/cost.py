@@ -111,6 +111,11 @@ def running_cost(option: Costed) -> float:
     return float(_running(option, option.cost_lines))
 
 
+def paid_today(option: Costed, request: Request) -> float:
+    """Less what the user's own GPU is sold for."""
+    return max(option.upfront - request.sale, 0) if option.replaces_own else option.upfront
+
+
 def per_month(option: Costed, request: Request) -> float | None:
     """None for one-off work."""
     return None if request.usage.per == "once" else running_cost(option) / request.usage.months

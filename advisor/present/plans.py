@@ -89,6 +89,13 @@ def answers_of(advice: Decision) -> dict[str, Any]:
     return answers
 
 
+def typed_answers(advice: Decision) -> dict[str, Any]:
+    """The same as a person would type them, for the wizard."""
+    from advisor.store.plan_text import typed
+
+    return {key: typed(str(value) if isinstance(value, Path) else value) for key, value in answers_of(advice).items()}
+
+
 def _selftest(advice: Decision) -> Path | str | None:
     """Left out where the default comes to the same, so that a later test is used when there is one."""
     wish, owned = advice.request.needs.selftest, advice.request.setting.owned

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from advisor.decision.records import Decision
 from advisor.decision.sensible import assumes_desktop
 from advisor.findings import Finding
-from advisor.options.cost import per_month, running_cost
+from advisor.options.cost import paid_today, per_month, running_cost
 from advisor.options.option import Costed
 from advisor.options.request import Request
 from advisor.present.messages import say
@@ -83,9 +83,9 @@ def _paid(request: Request, option: Costed) -> str:
     cash, lease, monthly = money_in(request.currency), option.lease, per_month(option, request)
     running = f"{cash(monthly)} a month" if monthly is not None else f"{cash(running_cost(option))} for the job"
     if option.hardware:
-        sale = min(request.sale, option.upfront) if option.replaces_own else 0
-        today = f"about {cash(option.upfront - sale)} today{', after the sale' if sale else ''}"
-        if request.sale > sale > 0:
+        sale = option.upfront - (paid := paid_today(option, request))
+        today = f"about {cash(paid)} today{', after the sale' if sale else ''}"
+        if sale and request.sale > option.upfront:
             today = f"that leaves about {cash(request.sale - sale)} over"
         return f"{today} and {running}" if option.peak else today
     if lease is None:

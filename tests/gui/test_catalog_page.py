@@ -15,7 +15,7 @@ from advisor.gui.sheets import SheetsDialog
 from advisor.market.entering import stored
 from advisor.present.verdict import verdict
 from advisor.store.home import database_path
-from tests.gui.test_window import click, spots, type_into
+from tests.gui.using import click, spots, type_into
 
 WAIT_MS = 30_000
 

@@ -11,7 +11,7 @@ from PySide6.QtTest import QTest
 
 from advisor.gui.sheets import SheetsDialog
 from advisor.present import wording
-from tests.gui.test_window import click, fill, finish
+from tests.gui.using import click, fill, finish
 from tests.hub import CONFIG
 
 

@@ -16,7 +16,7 @@ from advisor import api
 from advisor.gui.failures import FailureDialog, failures
 from advisor.machine.records import DetectedGpu
 from advisor.store import error_log
-from tests.gui.test_window import click, fill, finish
+from tests.gui.using import click, fill, finish
 
 
 @pytest.fixture(autouse=True)

@@ -18,7 +18,7 @@ from advisor.machine.records import DetectedGpu, Detection
 from advisor.market import entering
 from advisor.market.entering import stored
 from tests.gui.test_saving import WAIT_MS, get_advice, open_plan
-from tests.gui.test_window import click, fill, finish, settle
+from tests.gui.using import click, fill, finish, settle
 
 
 @pytest.fixture

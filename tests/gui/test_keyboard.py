@@ -23,7 +23,7 @@ from advisor.gui.about import AboutDialog
 from advisor.gui.sheets import SheetsDialog
 from advisor.gui.widgets import Fold
 from advisor.store import remembered
-from tests.gui.test_window import click, fill, finish
+from tests.gui.using import click, fill, finish
 
 WAIT_MS = 60_000
 CONTROLS = QAbstractButton | QLineEdit | QComboBox | QSlider | QTableView | QTextEdit

@@ -18,7 +18,7 @@ from advisor.present.charts.advice import COST_GROUPS
 from advisor.present.glossary import TERMS, terms_in
 from advisor.present.work import PART_NAMES
 from tests.gui.test_keyboard import every_page
-from tests.gui.test_window import click, fill, finish, settle
+from tests.gui.using import click, fill, finish, settle
 from tests.locales import in_locale
 from tests.present.test_plans import SAMPLES
 

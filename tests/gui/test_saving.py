@@ -22,7 +22,7 @@ from advisor.present.as_json import advice_json
 from advisor.present.formats.choose import ADVICE_FORMATS
 from advisor.store import remembered
 from tests.gui.test_study import open_example
-from tests.gui.test_window import click, fill, finish, same, settle, type_into
+from tests.gui.using import click, fill, finish, same, settle, type_into
 from tests.present.test_plans import SAMPLES
 from tests.reports import MARKUP, pdf_pages, soup, squeezed
 from tests.traces import capped_p40

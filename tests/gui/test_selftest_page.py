@@ -12,7 +12,7 @@ from PySide6.QtTest import QTest
 from advisor.gui.theme import DARK
 from advisor.machine.selftest import results
 from tests.bench import START, healthy_run
-from tests.gui.test_window import click, finish, type_into
+from tests.gui.using import click, finish, type_into
 from tests.traces import capped_p40, flipped_bit
 
 WAIT_MS = 60_000

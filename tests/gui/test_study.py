@@ -14,7 +14,7 @@ from PySide6.QtTest import QTest
 
 from advisor.gui.widgets import Fold
 from advisor.inputs.examples import example_plans
-from tests.gui.test_window import click, fill, finish, same, type_into
+from tests.gui.using import click, fill, finish, same, type_into
 
 
 def open_example(qtbot, window, name):

@@ -87,15 +87,12 @@ class PlanBar(Panel):
 
 
 def _advise(path: Path) -> tuple[plans.Plan, Decision, dict[str, Any]]:
-    from advisor.store.plan_text import typed
-
     plan = plans.open_plan(path)
     try:
         advice = api.decide(Needs.from_answers(plan.answers))
     except InputError as error:
         raise InputError("plan", f"{path.name} cannot be opened. {error} A text editor can mend it.") from None
-    answers = {key: str(value) if isinstance(value, Path) else value for key, value in plans.answers_of(advice).items()}
-    return plan, advice, typed(answers)
+    return plan, advice, plans.typed_answers(advice)
 
 
 class Desk(QObject):

@@ -33,10 +33,14 @@ class Drafts(QObject):
     def _recall(self, state: dict[str, Any]) -> None:
         if state:
             try:
-                self._wizard.restore(state)
+                self._restore(state)
                 self.afresh.show()
             except Exception:  # edited by hand, into anything at all: the window must still open
-                self._wizard.restore(self._usual)
+                self._restore(self._usual)
+
+    def _restore(self, state: dict[str, Any], origin: Origin | None = None) -> None:
+        self._wizard.restore(state, origin)
+        self._wizard.show_page(0)
 
     @property
     def _only_looked_at(self) -> bool:
@@ -52,7 +56,7 @@ class Drafts(QObject):
 
     def start_afresh(self) -> None:
         self.set_aside()
-        self._wizard.restore(self._usual)
+        self._restore(self._usual)
 
     def remember(self) -> None:
         """Answers that have not changed are not written, as another window's may be newer."""
@@ -67,5 +71,5 @@ class Drafts(QObject):
 
     def _go_back(self) -> None:
         self.leaving.emit()
-        self._wizard.restore(*self._aside.pop())
+        self._restore(*self._aside.pop())
         self.back.setVisible(bool(self._aside))

@@ -14,6 +14,7 @@ from advisor.gui.controls import Button
 from advisor.gui.result.options import OptionsTable
 from advisor.gui.result.picks import PickPanel
 from advisor.gui.result.study import Study
+from advisor.gui.result.trying import Trying
 from advisor.gui.result.why_not import WhyNot
 from advisor.gui.theme import Theme
 from advisor.gui.widgets import STRETCH, Rows, card, column, columns, frame, label, row, show_text
@@ -33,7 +34,7 @@ _LONGEST_NOTE = 500  # in letters; reports have it whole
 class ResultPage(QScrollArea):
     evidence_wanted = Signal(Costed, str)
 
-    def __init__(self, catalog: Catalog, theme: Theme) -> None:
+    def __init__(self, catalog: Catalog, theme: Theme, trying: Trying) -> None:
         super().__init__()
         self.advice: Decision | None = None
         self.slices = Slices(self)
@@ -93,6 +94,9 @@ class ResultPage(QScrollArea):
 
     def show_advice(self, advice: Decision, changes: "Changes | None", *, is_new: bool) -> None:
         self.advice = advice
+        if is_new:
+            self.options.choose(None)
+            self.verticalScrollBar().setValue(0)
         self.show_changes(changes)
         words = " ".join((advice.request.needs.about or "").split())
         show_text(self.about, advice.request.needs.title or "")

@@ -109,8 +109,12 @@ class Wizard(QWidget):
     def fill_in(self, answers: Mapping[str, Any], needs: Needs, plan: "Plan | None") -> None:
         """`answers` are `needs`, in the form of `plans.answers_of`. An example has no `plan`."""
         self.words = {key: answers[key] for key in WORDS if key in answers}
-        self._fill(lambda page: page.set_answers(answers))
+        self.amend(answers)
         self.mark_origin(needs, self.answers(), plan, opened=True)
+
+    def amend(self, answers: Mapping[str, Any]) -> None:
+        """Replaces the answers, as if the user had edited them into these."""
+        self._fill(lambda page: page.set_answers(answers))
         self._before_sliding.clear()
 
     def mark_origin(self, needs: Needs, answers: dict[str, Any], plan: "Plan | None", *, opened: bool) -> None:
@@ -143,7 +147,7 @@ class Wizard(QWidget):
         self.words = {key: str(state["words"][key]) for key in WORDS if key in state["words"]}
         self.origin = origin
         self._fill(lambda page: page.restore(state[page.group]))
-        self.show_page(0)
+        self._before_sliding.clear()
 
     def set_answer(self, key: str, text: str | None) -> None:
         """Takes a slider's value back into the form. None is for one that is back where it started."""

@@ -1,0 +1,139 @@
+"""Keep, buy and rent side by side. The window, the terminal and page one of a report show the same columns."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from advisor.decision.records import Decision
+from advisor.decision.sensible import about_faults
+from advisor.options.cost import paid_today, per_month
+from advisor.options.option import Costed
+from advisor.present import names
+from advisor.present.messages import say
+from advisor.present.speeds import felt_speed
+from advisor.text import capitalised, figure, money_in, number
+
+WAY_NAMES = {"keep": "Keep", "buy": "Buy", "rent": "Rent"}
+TODAY, MONTHLY, TOTAL, MEMORY, SPEED = ROWS = ("today", "monthly", "total", "memory", "speed")
+
+
+class Cell(NamedTuple):
+    text: str
+    note: str = ""  # a line under it
+
+
+class Column(NamedTuple):
+    way: str
+    option: Costed | None  # None where the way cannot work
+    name: str
+    cells: dict[str, Cell]  # by row; empty with no option
+    caveat: str  # why it cannot work, or what stands against this option
+    chosen: bool = False
+    possible: bool = False  # as the request stands
+    memory_share: float = 0
+    paid_row: str = ""  # the row that has what the person pays
+
+    @property
+    def title(self) -> str:
+        return WAY_NAMES[self.way]
+
+
+def row_titles(advice: Decision) -> dict[str, str]:
+    """One job has no cost a month."""
+    usage = advice.request.usage
+    costs = {TOTAL: "In all"} if usage.per == "once" else {MONTHLY: "A month", TOTAL: f"In {names.horizon(usage)}"}
+    return {TODAY: "Today", **costs, MEMORY: "Memory", SPEED: "Speed"}
+
+
+def columns(advice: Decision) -> list[Column]:
+    """The best of each way. One that has none shows its nearest option, or says why it cannot work."""
+    return [column(advice, option) if (option := shown(advice, way)) else _empty(advice, way) for way in WAY_NAMES]
+
+
+def shown(advice: Decision, way: str) -> Costed | None:
+    if option := advice.best[way] or next((o for o in advice.breakeven_pair if o.way == way), None):
+        return option
+    held = (option for option in advice.options if option.way == way)
+    return advice.nearest_of.get(way) or min(held, key=lambda o: (len(o.holds), o.total_cost), default=None)
+
+
+def others(advice: Decision, way: str) -> list[Costed]:
+    """What a column could show instead, the lowest cost in all first."""
+    first = shown(advice, way)
+    rest = (o for o in advice.options if o.way == way and o.pickable and not (first and o.id == first.id))
+    return [*filter(None, [first]), *sorted(rest, key=lambda option: option.total_cost)]
+
+
+def column(advice: Decision, option: Costed) -> Column:
+    request, cash, fit = advice.request, money_in(advice.currency), option.placement.fit
+    chosen, today, monthly = advice.picks["recommended"], paid_today(option, request), per_month(option, request)
+    memory = f"{figure(fit.need.value, 2 if fit.need.value < 10 else 3)} of {number(option.memory_gib)} GiB"
+    cells = {
+        TODAY: Cell(cash(today), "after selling yours" if today < option.upfront else ""),
+        **({} if monthly is None else {MONTHLY: Cell(cash(monthly), _monthly_note(option))}),
+        TOTAL: Cell(cash(option.total_cost), "after resale" if "resale" in option.cost_lines else ""),
+        MEMORY: Cell(memory + (" on each" if option.count > 1 else ""), names.settings_words(option)),
+        SPEED: Cell(*felt_speed(request, option, _yardstick(advice) or option)),
+    }
+    is_chosen = chosen is not None and chosen.id == option.id
+    possible = any(option.id == one.id and one.pickable for one in advice.options)
+    paid_row = TODAY if option.hardware else TOTAL if monthly is None else MONTHLY
+    caveat = "" if is_chosen else _caveat(advice, option, possible)
+    share = min(fit.need.value / fit.usable_gib, 1)
+    return Column(option.way, option, name(option), cells, caveat, is_chosen, possible, share, paid_row)
+
+
+def name(option: Costed) -> str:
+    """Such as "Second-hand RTX 3090 and a power supply"."""
+    words = names.named(option).removeprefix("a ").removeprefix("an ").removeprefix("the ")
+    named = words if option.quote else capitalised(words)
+    return f"{named}, and {names.peak_label(option)} at peaks" if option.kind == "mix" else named
+
+
+def table_rows(advice: Decision, shown_columns: Sequence[Column]) -> list[list[str]]:
+    """For a plain table: a header, the names, and a row for each figure. Ways that cannot work are left out."""
+    able = [one for one in shown_columns if one.option]
+    rows = [["", *(one.title + (" ✓" if one.chosen else "") for one in able)], ["", *(one.name for one in able)]]
+    for key, title in row_titles(advice).items():
+        cells = (one.cells[key] for one in able)
+        rows.append([title, *(_in_one_line(key, cell) for cell in cells)])
+    return rows if able else []
+
+
+def _in_one_line(key: str, cell: Cell) -> str:
+    if not cell.note:
+        return cell.text
+    return f"{cell.text}. {cell.note}" if key == SPEED else f"{cell.text} {cell.note}"
+
+
+def _yardstick(advice: Decision) -> Costed | None:
+    return advice.picks["recommended"] or advice.nearest
+
+
+def _monthly_note(option: Costed) -> str:
+    if option.term_months > 1:
+        return f"committed for {option.term_months} months"
+    return "" if option.lease or option.peak else "to run"
+
+
+def _caveat(advice: Decision, option: Costed, possible: bool) -> str:
+    request = advice.request
+    if holds := [hold for hold in option.holds if hold.allowance != "over-budget"]:
+        return f"Not advised. {say(holds[0])}"
+    if not possible and option.against_budget > request.budget_cap:
+        over = money_in(advice.currency)(option.against_budget - request.budget_cap)
+        return f"Over your budget by {over}{'' if option.hardware else ' in all'}."
+    return "".join(say(fault) for fault in [*about_faults(request, option)][-1:])
+
+
+def _empty(advice: Decision, way: str) -> Column:
+    setting = advice.request.setting
+    if way == "keep":
+        out = next((one for one in advice.excluded if one.kind == "keep"), None)
+        if out is None:
+            return Column(way, None, "", {}, "You have no GPU to keep.")
+        return Column(way, None, f"Your {names.label(out)}", {}, say(out.why))
+    if way == "rent" and setting.no_cloud:
+        return Column(way, None, "", {}, "You ruled out renting.")
+    if setting.only_quotes:
+        return Column(way, None, "", {}, "None of your quotes would do.")
+    return Column(way, None, "", {}, f"Nothing {'on sale' if way == 'buy' else 'for rent'} meets these needs.")
