@@ -15,6 +15,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QLineEdit, QScrollBar, QSlider, QWidget
 
 from advisor.gui.launch import open_window
+from advisor.gui.result.tabs import OPTIONS, TITLES
 from advisor.gui.window import MainWindow
 from advisor.inputs.examples import example_path
 
@@ -67,9 +68,14 @@ def _advice(window: MainWindow, folder: Path) -> Iterator[Stop]:
     for slider in (window.sliders.budget, window.sliders.usage, window.sliders.power):
         yield "Drag a slider", _dragging(slider.slider)
     yield "Scroll the advice", _paging(window.result.verticalScrollBar())
-    yield "Show every option", window.result.options.everything.click
+    for title in (*TITLES[1:], OPTIONS):
+        yield "Turn to a tab", window.result.tabs.buttons[title].click
+    yield "Show every option", window.result.tabs.options.everything.click
+    yield "Pin an option", window.result.tabs.options.pin.click
+    yield "Apply a suggestion", window.result.offers.buttons[0].click
+    yield "Undo it", window.result.undo.click
     yield "Why not", _typing(window.result.why_not.box, "RTX 4090")
-    yield "Evidence", window.result.panels[0].facts.links[0].click
+    yield "Evidence", window.result.tabs.options.facts.links[0].click
     yield "Evidence", _dialog().accept
     for theme in ("Dark", "Light"):
         yield "Change the theme", menus[theme].trigger

@@ -66,7 +66,7 @@ def window() -> None:
             slider.setValue(position)
             main.asking.then(note_ranked)
             waiting.exec()
-            while main.result and main.result.slices.busy:
+            while main.result and main.result.busy:
                 app.processEvents()
             app.processEvents()  # the first lays out, and the second paints
             app.processEvents()

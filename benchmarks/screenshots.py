@@ -9,6 +9,7 @@ from pulse import Pulse
 from PySide6.QtWidgets import QApplication
 
 from advisor.gui.launch import open_window
+from advisor.gui.result.tabs import OPTIONS
 from advisor.market import entering
 
 _DOCS = Path(__file__).parent.parent / "docs"
@@ -31,7 +32,8 @@ def _take(pulse: Pulse) -> None:
     shoot("advice")
     result = window.result
     assert result
-    do([window.menus.actions["Dark"].trigger, lambda: result.verticalScrollBar().setValue(result.study.y() - 420)])
+    do([window.menus.actions["Dark"].trigger, lambda: result.tabs.turn_to(OPTIONS)])
+    do(lambda: result.verticalScrollBar().setValue(result.asked.y() + 40))
     shoot("charts")
     entering.set_price("RTX 3090", entering.Money("750", usual="EUR"), "used")
     do([window.menus.actions["Light"].trigger, window.sidebar.catalog.click])

@@ -1,52 +1,110 @@
 """What `recommend` prints for people."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
+from itertools import zip_longest
+from typing import Any
 
 import click
 
-from advisor.api import Decision
+from advisor.api import Costed, Decision
 from advisor.cli.layout import block_lines, section, table, wrap, wrapped_table
-from advisor.present import comparisons, wording
+from advisor.inputs.needs import FIELDS
+from advisor.options.cost import paid_today
+from advisor.present import comparisons, details, ways, wording
 from advisor.present.assumptions import EXPLANATIONS
 from advisor.present.messages import say, warnings_of
 from advisor.present.names import KIND_NAMES, label
+from advisor.present.offers import offers
+from advisor.present.speeds import Scale
+from advisor.present.sureness import sureness_words
 from advisor.present.verdict import answer
-from advisor.text import duration, figure, money_in
+from advisor.text import capitalised, duration, figure, money_in
 
-_TABLE_ROWS = 10
+MOST_LINES = 40
+_MORE = "--all has the costs, notes and other options, and --why-not NAME explains any card or computer."
 
 
 def advice_screen(
     advice: Decision, asked: Sequence[tuple[str, Sequence[str]]], *, study: bool, everything: bool
 ) -> Iterator[str]:
     """`asked` has a title and the answers for each further question."""
-    if about := wording.about_plan(advice):
-        yield wrap(about) + "\n"
-    said = answer(advice)
-    yield click.style(wrap(said.verdict), bold=True)
-    yield from (wrap(reason, "- ") for reason in said.reasons)
-    yield from section(wording.ways_title(advice), table(wording.ways(advice), right=range(2, 6)))
-    yield from section("What would change it", (wrap(text, "  - ") for text in said.suggestions))
+    short, points = [*_short_answer(advice, everything)], [*_points(advice)]
+    last = ["", wrap(f"You asked: {wording.asked(advice)}"), *([] if everything else [wrap(_MORE)])]
+    while points and not everything and _count([*short, *_sections(points), *last]) > MOST_LINES:
+        points.pop()
+    yield from (*short, *_sections(points), *last)
     for title, answers in asked:
         yield from section(title, (wrap(answer, "  - ") for answer in answers))
-    yield from section("You asked", [wrap(wording.asked(advice), "  ")])
+    if everything:
+        yield from _picks(advice)
+        yield from section("Options, best value first", _options(advice))
+    if study or everything or advice.request.needs.compare:
+        further = [comparisons.how_sure(advice), comparisons.map_sheet(advice)] if study or everything else []
+        for sheet in filter(None, [*comparisons.sheets(advice, everything=everything), *further]):
+            yield from section(sheet.title, block_lines(sheet.blocks))
+    if study or everything:
+        yield from section("Notes", (wrap(note, "  - ") for note in details.notes(advice)))
+    if everything:
+        yield from _the_rest(advice)
+
+
+def _short_answer(advice: Decision, everything: bool) -> Iterator[str]:
+    needs, said, columns = advice.request.needs, answer(advice), ways.columns(advice)
+    if about := wording.about_plan(advice) if everything else needs.title:
+        yield wrap(about) + "\n"
+    yield click.style(wrap(said.verdict), bold=True)
+    offered = {offer.outcome for offer in offers(advice)}
+    yield from (wrap(reason, "- ") for reason in said.reasons if reason not in offered)
+    if advice.sureness:
+        yield wrap(sureness_words(advice.request, advice.sureness))
+    yield ""
+    yield from wrapped_table(rows) if (rows := ways.table_rows(advice, columns)) else ()
+    for one in columns:
+        if one.caveat and not any(one.caveat in reason for reason in said.reasons):
+            yield wrap(one.caveat, f"  {one.title}: ")
+
+
+def _points(advice: Decision) -> Iterator[tuple[str, str]]:
+    """Each has its heading. They take turns, so that both kinds are there when the screen is full."""
+    heading, warnings = details.before_you_act(advice)
+    changes = [("What would change it", f"{one.outcome} ({as_flags(one.change)})") for one in offers(advice)]
+    turns = zip_longest(changes, [(heading, warning) for warning in warnings])
+    return (point for turn in turns for point in turn if point)
+
+
+def _sections(points: Sequence[tuple[str, str]]) -> Iterator[str]:
+    for title in dict(points):
+        yield from section(title, (wrap(text, "  - ") for heading, text in points if heading == title))
+
+
+def _count(lines: Sequence[str]) -> int:
+    return sum(line.count("\n") + 1 for line in lines)
+
+
+def as_flags(change: Mapping[str, Any]) -> str:
+    given, dropped = [], []
+    for key, value in change.items():
+        flag = FIELDS[key].flag or "--" + key.replace("_", "-")
+        if value is None or value == () or (value is False and FIELDS[key].default is False):
+            dropped.append(flag)
+        elif isinstance(value, bool):
+            given.append(flag if value else f"--no-{flag[2:]}")
+        else:
+            values = (
+                value if isinstance(value, tuple) else [format(value, ".12g") if isinstance(value, float) else value]
+            )
+            given += [f"{flag} {one}" for one in values]
+    return ", ".join(filter(None, [" ".join(given), f"without {' and '.join(dropped)}" if dropped else ""]))
+
+
+def _picks(advice: Decision) -> Iterator[str]:
     for roles, option in wording.panels(advice):
         costs = ", ".join(f"{name.lower()} {amount}" for name, amount in wording.cost_rows(advice, option))
-        rows = [*wording.facts(advice, option, everything=study or everything), ("Cost", costs)]
+        rows = [*wording.facts(advice, option, everything=True), ("Cost", costs)]
         lines = [wrap(value, f"  {name:<13}") for name, value in rows] + [wrap(w, "  ! ") for w in warnings_of(option)]
         lines.insert(0, wrap(wording.why_picked(advice, roles, option), "  "))
         yield from section(f"{wording.role_names(roles)} – {wording.heading(option)}", lines)
-    yield from section("Options, best value first", _options(advice, everything))
-    further = [comparisons.how_sure(advice), comparisons.map_sheet(advice)] if study or everything else []
-    for sheet in filter(None, [*comparisons.sheets(advice, everything=everything), *further]):
-        yield from section(sheet.title, block_lines(sheet.blocks))
-    yield from section("Notes", (wrap(note, "  - ") for note in wording.notes(advice)))
-    if everything:
-        yield from _the_rest(advice)
-    else:
-        counts = f"Options that could work: {len(advice.options)}. Excluded: {len(advice.excluded)}."
-        more = "--why-not GPU explains one; --study shows what would change the answer, and --explain what it rests on."
-        yield "\n" + wrap(f"{counts} --all lists them, with assumptions and sources; {more}")
 
 
 def _the_rest(advice: Decision) -> Iterator[str]:
@@ -60,32 +118,19 @@ def _the_rest(advice: Decision) -> Iterator[str]:
         yield from section("Sources of the recommendation", sources)
 
 
-def _options(advice: Decision, everything: bool) -> Iterator[str]:
+def _options(advice: Decision) -> Iterator[str]:
     request, money = advice.request, money_in(advice.currency)
-    shown = advice.options if everything else [o for o in advice.options if o.pickable][:_TABLE_ROWS]
-    if not shown:
-        return
-    timed = bool(request.usage.per)
-    rows = [
-        [
-            "",
-            "",
-            "GiB",
-            request.setting.workload.speed_unit,
-            *(["Time"] if timed else []),
-            "Up front",
-            "Total",
-            "A million",
-            "",
-        ]
-    ]
-    for o in shown:
-        held = ", ".join(dict.fromkeys(hold.allowance or hold.code for hold in o.holds))
-        figures = [
-            f"{o.memory_gib:g}",
-            figure(o.speed.value),
-            *([duration(o.job_hours(request.usage))] if timed else []),
-        ]
-        figures += [money(o.upfront) if o.upfront else "", money(o.total_cost), wording.per_million(advice, o)]
-        rows.append([KIND_NAMES[o.kind], label(o), *figures, "" if o.pickable else f"no pick: {held}"])
-    yield from (table if everything else wrapped_table)(rows, right=range(2, len(rows[0]) - 1))
+    scale = Scale.of(request.setting.workload.speed_unit, (option.speed.value for option in advice.options))
+    figures: dict[str, Callable[[Costed], str]] = {
+        "Memory": lambda option: f"{option.memory_gib:g} GiB",
+        capitalised(scale.name): lambda option: figure(scale.value(option.speed.value)),
+        **({"Time": lambda option: duration(option.job_hours(request.usage))} if request.usage.per else {}),
+        "Today": lambda option: money(paid_today(option, request)),
+        "In all": lambda option: money(option.total_cost),
+        wording.unit_cost_name(advice): partial(wording.unit_cost, advice),
+    }
+    rows = [["Way", "Option", *figures, "Not advised"]]
+    for option in advice.options:
+        held = ", ".join(dict.fromkeys(hold.allowance or hold.code for hold in option.holds))
+        rows.append([KIND_NAMES[option.kind], label(option), *(cell(option) for cell in figures.values()), held])
+    yield from table(rows, right=range(2, len(figures) + 2)) if advice.options else ()

@@ -8,6 +8,7 @@ import click
 
 from advisor import api
 from advisor.api import current_catalog
+from advisor.catalog.computer_names import find_gpu_or_computers
 from advisor.cli import flags
 from advisor.cli.advice_screen import advice_screen
 from advisor.cli.layout import print_json, print_lines, print_sheets
@@ -27,11 +28,11 @@ _REPORT_HELP = "Write a report: .pdf, .html, .md, .xlsx, .csv or .json; or .yaml
 @click.command()
 @click.argument("path", required=False, type=flags.PATH, metavar="[PLAN.toml]")
 @flags.flags(*flags.WORKLOAD, *flags.SITUATION, flags.DOWNLOAD, flags.EXPLAIN, flags.JSON)
-@click.option("--why-not", "rival", metavar="GPU", help="Say why this GPU is not the answer.")
+@click.option("--why-not", "rival", metavar="NAME", help="Say why this GPU or computer is not the answer.")
 @click.option("--walk-away", "bargain", metavar="GPU", help="The most that this card is worth to you second-hand.")
 @click.option("--example", metavar="NAME", help="Start from an example plan; the examples command lists them.")
-@click.option("--study", is_flag=True, help="Also show what each input does, and the map of usage and horizon.")
-@click.option("--all", "everything", is_flag=True, help="List every option, exclusion and assumption.")
+@click.option("--study", is_flag=True, help="Also show the comparisons, what each input does, and the map.")
+@click.option("--all", "everything", is_flag=True, help="Print everything: costs, notes, options and assumptions.")
 @click.option("--save", type=flags.PATH, metavar="PLAN.toml", help="Save these answers, and today's advice, as a plan.")
 @click.option("--report", "reports", type=flags.PATH, metavar="FILE", multiple=True, help=_REPORT_HELP)
 def recommend(
@@ -54,7 +55,7 @@ def recommend(
     plan = _open(path, example)
     needs = flags.read_needs(_answers(plan, flags.answers(values), save), download)
     catalog = current_catalog()
-    rival_gpu = None if rival is None else catalog.gpu_names.find(rival, "why_not")
+    rivals = None if rival is None else find_gpu_or_computers(catalog, rival, "why_not")
     bargain_gpu = None if bargain is None else catalog.gpu_names.find(bargain, "walk_away")
     if save:
         plans.check_plan_target(save)
@@ -62,7 +63,7 @@ def recommend(
         check_report_target(report, ADVICE_FORMATS, (path, needs.model, needs.selftest))
     advice = api.decide(needs)
     changes = plans.changes(plan and plan.saved, advice)
-    explained = why_not(advice, rival_gpu.name) if rival_gpu else []
+    explained = why_not(advice, rivals) if rivals else []
     limit = walk_away_for(advice, bargain_gpu) if bargain_gpu else None
     jobs = [Job(save, partial(plans.save_plan, advice, save))] if save else []
     jobs += [Job(report, partial(write_report, advice, report)) for report in reports]
@@ -71,7 +72,7 @@ def recommend(
             answer = js.advice_json(advice) | ({"map": js.map_json(advice)} if study else {})
             if changes:
                 answer["changes"] = js.changes_json(changes)
-            if rival_gpu:
+            if rivals:
                 answer["why_not"] = [{"option": option, "reason": why} for option, why in explained]
             if limit:
                 answer["walk_away"] = js.walk_away_json(limit, wording.walk_away_sentence(advice, limit))

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from advisor.decision.records import Decision
 from advisor.options.charges import busy_hours
 from advisor.options.option import Costed
 from advisor.options.request import Request
@@ -46,3 +47,13 @@ def cpu_baseline(request: Request) -> Baseline:
         return Baseline(speed, None, None)
     hours = usage.hours_per_run(speed)
     return Baseline(speed, hours, hours * assume.cpu_w / 1000 * request.electricity_per_kwh)
+
+
+def in_order(advice: Decision) -> list[Costed]:
+    """The options that could be advised: those with the least faults first, and then by their scores."""
+    from advisor.decision.rule import scores  # loads NumPy
+
+    within = {option.id for option in advice.options if option.pickable}
+    keys = zip(advice.table.faults[:, 0], scores(advice.request, advice.table)[:, 0], strict=True)
+    ranked = sorted(zip(keys, advice.contenders, strict=True), key=lambda pair: pair[0]) if within else ()
+    return [option for _, option in ranked if option.id in within]

@@ -27,6 +27,7 @@ from advisor.options.cost import Costing
 from advisor.options.option import Costed
 from advisor.options.request import Request
 from advisor.options.usage import HOURS_PER_MONTH, HOURS_PER_WEEK
+from advisor.workloads.memory import estimate_memory
 
 Array = Any
 WAYS = ("keep", "buy", "rent")
@@ -35,6 +36,8 @@ NONE = -1  # in place of a row
 _SPEED_POWERS = {"cost": 0, "balanced": 0.5, "speed": 1}
 _PAST_AMPLE_POWER = 0.25
 _MUCH_FASTER = 1.2
+_NOT_FOR_BUSINESS = 1 << FAULTS.index("not-for-business")
+_AMPLE_GIB = 48  # or twice the need; more than that breaks no tie
 _ALWAYS_ON_HOURS = 150  # a week; such a rental is not started for each use
 
 
@@ -98,8 +101,10 @@ def choose(request: Request, cases: Table) -> Choice:
     too_dear = score > assume.most_for_sensible_factor * lowest
     t = t._replace(faults=np.where(heavy, t.faults, t.faults & ~1) | too_dear << len(FAULTS))
 
+    ample_gib = max(_AMPLE_GIB, 2 * estimate_memory(request.setting.workload).total_gib)
+
     def best(among: Array) -> Array:
-        return _lowest(t, score, among, assume.tie_percent / 100, speed_power(request))
+        return _lowest(t, score, among, assume.tie_percent / 100, speed_power(request), ample_gib)
 
     def without_keeping(among: Array) -> tuple[Array, Array, Array]:
         """The better of the best purchase and the best rental, and those two."""
@@ -123,6 +128,10 @@ def choose(request: Request, cases: Table) -> Choice:
     recommended = _keep_or_replace(request, t, score, keep, without_keeping)
     recommended = np.where(keep == NONE, other, recommended)
     way = _at(t.way, recommended, NONE)
+    if counts_speed(request) and not request.sale:  # the purchase to set against keeping is a real step up
+        faster = t.speed >= assume.replacement_speedup * _at(t.speed, keep)
+        upgrade = best(affordable & (t.way == BUY) & faster)
+        buy = np.where((way == KEEP) & (upgrade != NONE), upgrade, buy)
     return Choice(recommended, (keep, np.where(way == BUY, recommended, buy), np.where(way == RENT, recommended, rent)))
 
 
@@ -142,7 +151,9 @@ def _keep_or_replace(
     # With money set aside, lighter use counts in proportion: at half the hours, an eighth as fast is a burden.
     use = np.where(heavy, 1, hours * request.usage.busy_share / assume.heavy_hours_per_week * has_budget)
     outpaced = _at(worth, keep) <= _at(worth, any_relief, 0) * use * assume.burden_speed_percent / 100
-    burden = (heavy & _at(t.strained, keep, False)) | (outpaced & counts_speed(request))
+    extra_usd = (_at(t.total, replacement, 0) - _at(t.total, keep, 0)) / request.setting.place.per_usd
+    strained = _at(t.strained, keep, False) & (extra_usd <= assume.most_for_relief_usd)
+    burden = (heavy & strained) | (outpaced & counts_speed(request))
     recommended: Array = np.where(burden & (replacement != NONE), replacement, keep)
     if request.sale:  # keeping is then charged the value that it loses
         cheaper = without_keeping(relief & (felt >= comfortable_speed(request)))[1]
@@ -153,7 +164,10 @@ def _keep_or_replace(
     if speed_power(request) and (prefers_speed or has_budget):
         wants_more = (my_speed < comfortable_speed(request)) | prefers_speed
         times = assume.replacement_speedup if prefers_speed else assume.worthwhile_speedup
-        upgrade = without_keeping(relief & (felt >= times * my_speed))[0]
+        # A firm that asks for speed at a desk will take a second-hand card, if no new one gives it.
+        eased = prefers_speed and not request.setting.datacenter
+        fine = relief | ((t.faults == _NOT_FOR_BUSINESS) & (t.way == BUY) & ~t.strained & eased)
+        upgrade = without_keeping(fine & (felt >= times * my_speed))[0]
         recommended = np.where(wants_more & (upgrade != NONE), upgrade, recommended)
     if speed_power(request) and not request.setting.workload.generates_text:  # minutes a picture are worse than a chore
         unbearable = my_speed < comfortable_speed(request) * assume.patience_percent / 100
@@ -212,16 +226,15 @@ def _worth(request: Request, speed: Array) -> Array:
     return worth
 
 
-def _lowest(t: Table, score: Array, among: Array, tie_share: float, power: float) -> Array:
+def _lowest(t: Table, score: Array, among: Array, tie_share: float, power: float, ample_gib: float) -> Array:
     """The lowest score of those with the least faults. Near ties are broken as docs/advice.md says."""
     among = _least(t.faults, among)
     close = among & (score <= np.where(among, score, np.inf).min(0) * (1 + tie_share))
     close = _least(t.gpus * 10 - t.support, close)  # fewer GPUs, then better support
     top = np.where(close, score, np.inf).argmin(0)
     close &= (t.total <= _at(t.total, top)) | (t.speed * _MUCH_FASTER > _at(t.speed, top))
-    close = _least(
-        t.second_hand - 10 * t.memory_gib * (t.way == BUY), close
-    )  # a rental can be swapped for a larger one
+    room_gib = np.minimum(t.memory_gib, ample_gib) * (t.way == BUY)  # a rental can be swapped for a larger one
+    close = _least(t.second_hand - 10 * room_gib, close)
     pick = np.where(close, score / t.speed**power, np.inf).argmin(0)
     as_good = among & (t.way == BUY) & (t.speed >= _at(t.speed, pick)) & (t.support >= _at(t.support, pick))
     better = as_good & (t.memory_gib > _at(t.memory_gib, pick)) & (t.total < _at(t.total, pick))

@@ -95,7 +95,7 @@ def support(option: Option, setting: Setting) -> int:
 def strain(option: Option, request: Request) -> str | None:
     """Why it only just copes, if it does. A language model that is tight either loads or does not."""
     codes = {finding.code for finding in option.findings}
-    if "dropped-by-pytorch" in codes:
+    if "dropped-by-pytorch" in codes and not request.setting.load.serves:  # a service stays on one build
         return "old"
     fit = option.placement.fit
     cramped = "small-memory" in codes and fit.need.value > fit.usable_gib / 2

@@ -1,5 +1,6 @@
 """Changes to the request that would make it fit, spare a purchase or save much. Each is tried before it is offered."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -9,12 +10,13 @@ from advisor.decision.ranking import Ranking, chosen_from, recommendation
 from advisor.decision.rule import counts_speed
 from advisor.decision.sensible import assumes_desktop
 from advisor.findings import Finding, alert, suggestion, warning
+from advisor.inputs.fields import ALLOWANCES
 from advisor.inputs.needs import FIELDS
 from advisor.options.gather import keepable
 from advisor.options.housing import DESKTOP_CARDS
 from advisor.options.option import Costed
 from advisor.options.request import Request, resolve_request, sale_proceeds
-from advisor.options.usage import Load
+from advisor.options.usage import HOURS_PER_WEEK, Load
 from advisor.workloads.room import ways_to_fit
 from advisor.workloads.savers import lesser_result, same_result
 from advisor.workloads.workload import Workload
@@ -23,6 +25,7 @@ Change = Mapping[str, Any]
 _LOSSY = {"precision", "model", "context", "task"}
 _SMALLER_MODELS = ("70B", "32B", "14B", "8B", "3B")
 _CHEAPER, _FASTER = 0.9, 1.2  # against the recommendation
+_WORTH_INTERRUPTIONS = 0.7  # of the recommendation's cost
 _NEARLY = 0.95  # of a speed that was asked for
 _SALE_WORTH_SAYING = 0.2  # of what is paid up front
 _DOUBTFUL_SALE = 1.5  # times the market's
@@ -32,6 +35,8 @@ def what_ifs(catalog: Catalog, request: Request, ranking: Ranking) -> Iterator[F
     trials, chosen = _Trials(catalog, request), ranking.picks["recommended"]
     yield from trials.to_keep(chosen)
     if chosen is None:
+        yield from trials.more_money(ranking)
+        yield from trials.allowing(ranking)
         yield from trials.to_fit()
     if chosen and assumes_desktop(request, chosen):
         yield trials.without_desktop(ranking)
@@ -40,6 +45,8 @@ def what_ifs(catalog: Catalog, request: Request, ranking: Ranking) -> Iterator[F
     if chosen and chosen.kind != "keep":
         yield from trials.a_little_slower(chosen)
     yield from trials.to_save(chosen)
+    if chosen and chosen.kind == "rent":
+        yield from trials.on_spot(ranking, chosen)
     yield from trials.selling(chosen)
 
 
@@ -63,7 +70,9 @@ class _Trials:
         change = {key: value for key, value in change.items() if value != getattr(needs, FIELDS[key].attribute)}
         if change.get("runtime") == self._setting.workload.runtime == "llama.cpp":  # it follows the precision
             del change["runtime"]
-        costs = {"paid": money(option.against_budget or option.total_cost), "bought": option.hardware is not None}
+        bought = option.hardware is not None and option.peak is None
+        paid = option.against_budget if bought or option.kind == "rent" else option.total_cost
+        costs = {"paid": money(paid), "bought": bought}
         return suggestion(code, change, workload=self._setting.workload, option=option, **costs, **values)
 
     def to_keep(self, chosen: Costed | None) -> Iterator[Finding]:
@@ -95,6 +104,38 @@ class _Trials:
             return self._request.needs.batch is None
         return "optimizer" in step or step.get("precision") not in (None, "Q2_K")
 
+    def more_money(self, ranking: Ranking) -> Iterator[Finding]:
+        """The least budget for each way. Renting is ruled out where it would still beat the nearest purchase."""
+        request, money = self._request, self._setting.place.money
+        for way, nearest in ranking.nearest_of.items():
+            change: Change = {"budget": float(math.ceil(nearest.against_budget))}
+            raised = replace(request, needs=request.needs.changed(change))
+            option, _ = chosen_from(raised, ranking.contenders, ranking.table)
+            if way == "buy" and option and option.way == "rent":
+                option = self._advised(change := {**change, "no_cloud": True})
+            if option and option.way == way:
+                yield self._offer(
+                    "raise-budget", change, option, budget=money(change["budget"]), no_cloud="no_cloud" in change
+                )
+
+    def allowing(self, ranking: Ranking) -> Iterator[Finding]:
+        """For what could work within the budget, but is held back until the user allows it."""
+        held = [o for o in ranking.options if all(hold.allowance in ALLOWANCES for hold in o.holds)]
+        if least := min(held, key=lambda option: (len(option.holds), option.total_cost), default=None):
+            yield from self._allow("fits-if-allowed", [str(hold.allowance) for hold in least.holds], math.inf)
+
+    def on_spot(self, ranking: Ranking, chosen: Costed) -> Iterator[Finding]:
+        """Only training can go on from a checkpoint."""
+        most = _WORTH_INTERRUPTIONS * chosen.total_cost
+        spot = (o for o in ranking.options if [hold.allowance for hold in o.holds] == ["spot"])
+        if self._setting.workload.trains and any(o.cost_per_work * chosen.work < most for o in spot):
+            yield from self._allow("save-by-spot", ["spot"], most)
+
+    def _allow(self, code: str, allowances: Sequence[str], most: float) -> Iterator[Finding]:
+        change = {"allow": tuple(dict.fromkeys((*self._request.needs.allow, *allowances)))}
+        if (option := self._advised(change)) and option.total_cost < most:
+            yield self._offer(code, change, option, allowed=[ALLOWANCES[name] for name in dict.fromkeys(allowances)])
+
     def to_fit(self) -> Iterator[Finding]:
         for ladder in (*_lighter(self._setting.workload), *([change] for change in self._looser()), *self._longer()):
             change, option = next(((step, found) for step in ladder if (found := self._advised(step))), ({}, None))
@@ -117,6 +158,9 @@ class _Trials:
         usage = self._request.usage
         if usage.per and not self._request.needs.jobs and not self._setting.workload.trains:
             yield [{"jobs": jobs} for jobs in (4, 16, 64)]
+        if usage.share and not (self._setting.load.serves or self._request.needs.utilization_percent):
+            weekly = (math.floor(usage.share * HOURS_PER_WEEK * share) for share in (0.75, 0.5, 0.33))
+            yield [{"hours_per_week": float(hours)} for hours in weekly if hours]
         if usage.per == "once":
             yield [{"deadline_days": days} for times in (2, 4, 10) if (days := usage.limit_hours / 24 * times) <= 3650]
 
@@ -162,7 +206,7 @@ class _Trials:
             yield "save-by-fewer-bits", next(lesser_result(workload))[0]
         if load.serves and workload.runtime == "pytorch" and needs.precision is None:
             yield "save-by-int8", {"precision": "int8", "runtime": None}
-        if needs.no_cloud and chosen and chosen.is_purchase:  # the window rules it out unasked, for a local model
+        if needs.no_cloud and chosen and chosen.is_purchase:
             yield "save-by-renting", {"no_cloud": False}
         if not (chosen and chosen.uses_own) and (change := self._beside_own_card()):
             yield "save-with-own-card", change

@@ -9,7 +9,6 @@ from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QBrush
 from PySide6.QtWidgets import QWidget
 
-from advisor.gui import hatching
 from advisor.gui.theme import LIGHT, Theme, scaled
 from advisor.gui.tips import tooltip
 from advisor.gui.widgets import Grow, RichLabel, column, label, show_text
@@ -29,7 +28,7 @@ class _Plot(pg.PlotWidget):  # type: ignore[misc]
 class Chart(QWidget):
     clicked = Signal(str)  # a mark's id
 
-    def __init__(self, height_px: int = 250, left_px: int = 72) -> None:
+    def __init__(self, height_px: int = 250, left_px: int = 0) -> None:
         super().__init__()
         self._title, self.caption, self.legend = label(role="heading"), label(role="small"), RichLabel()
         self._theme = LIGHT
@@ -45,7 +44,7 @@ class Chart(QWidget):
         self.plot.setMouseEnabled(False, False)
         self.plot.hideButtons()
         self.plot.disableAutoRange()
-        self.plot.getAxis("left").setWidth(scaled(left_px))
+        self._left_px = left_px  # the least; charts above one another line up by it
         self.body = column(self._title, self.caption, self.plot, Grow(self.legend), spacing=4)
         self.setLayout(self.body)
 
@@ -81,19 +80,19 @@ class Chart(QWidget):
         if item.labelText != axis.name:
             item.enableAutoSIPrefix(False)
             item.setLabel(axis.name)
-        item.grid = 64 if axis.grid else False  # its opacity, of 255
+        item.grid = 40 if axis.grid else False  # its opacity, of 255
         item.setTicks([axis.ticks])
+        if side == "left":  # pyqtgraph would drop the labels that are too wide
+            widths = (
+                self.fontMetrics().horizontalAdvance(text) for at, text in axis.ticks if axis.low <= at <= axis.high
+            )
+            item.setWidth(max(max(widths, default=0) + scaled(34 if axis.name else 14), scaled(self._left_px)))
 
     def _draw_bars(self, every: Sequence[Bars]) -> None:
-        layers: list[tuple[Bars, Any, Any]] = [
-            (bars, bars.colour, self._pen("surface", 1) if bars.colour else self._pen("text", 2.5)) for bars in every
-        ]
-        layers += [(bars, hatching.hatch(bars.hatch), pg.mkPen(None)) for bars in every if bars.hatch]
-        for item, (bars, brush, pen) in self._paired(
-            self.bars, layers, 0, lambda: pg.BarGraphItem(x0=[], x1=[], y=[], height=1)
-        ):
+        for item, bars in self._paired(self.bars, every, 0, lambda: pg.BarGraphItem(x0=[], x1=[], y=[], height=1)):
+            pen = self._pen("surface", 1) if bars.colour else self._pen("text", 2.5)
             x0, x1, y = map(list, zip(*bars.spans, strict=True))
-            item.setOpts(x0=x0, x1=x1, y=y, height=bars.height, brush=brush or QBrush(), pen=pen)
+            item.setOpts(x0=x0, x1=x1, y=y, height=bars.height, brush=bars.colour or QBrush(), pen=pen)
 
     def _draw_marks(self, every: Sequence[Marks]) -> None:
         for item, marks in self._paired(self.marks, every, 2, self._new_marks):
@@ -147,7 +146,5 @@ def _legend(plot: Plot) -> str:
     def key(colour: str, mark: str, name: str) -> str:
         return f'<span style="color:{colour}">{mark}</span>&nbsp;{escape(name)}'
 
-    if hatched := [(bars.colour, bars.hatch, bars.name) for bars in plot.bars if bars.name and bars.colour]:
-        return hatching.legend(hatched, 3)
     lines = "<br>".join(key(line.colour, _DASH_KEYS[line.dash], line.name) for line in plot.lines if line.name)
     return lines or " &nbsp; ".join(key(marks.colour, marks.shape, marks.name) for marks in plot.marks if marks.name)

@@ -21,6 +21,13 @@ def _shape(painter: QPainter, box: QRectF, fill: str | None, line: str | None, r
     painter.drawRoundedRect(box.adjusted(width / 2, width / 2, -width / 2, -width / 2), radius, radius)
 
 
+def paint_rounded(painter: QPainter, box: QRectF, fill: QColor, radius: float) -> None:
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(fill)
+    painter.drawRoundedRect(box, radius, radius)
+
+
 def _stroke(painter: QPainter, ink: QColor, centre: QPointF, *points: tuple[float, float]) -> None:
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     painter.setPen(QPen(ink, 1.8, Qt.PenStyle.SolidLine, Qt.PenCapStyle.RoundCap, Qt.PenJoinStyle.RoundJoin))
@@ -80,6 +87,8 @@ _BUTTONS = {
     "": _Kind(17, 8),
     "primary": _Kind(28, 8),
     "choice": _Kind(11, 4, 12),
+    "offer": _Kind(12, 5),
+    "tab": _Kind(12, 9),
     "tile": _Kind(0, 0),
     "step": _Kind(11, 7, is_text=True),
     "link": _Kind(0, 4, is_text=True),
@@ -126,13 +135,16 @@ class Button(QPushButton):
         on, chosen, pointed_at = self.isEnabled(), self.isChecked() or self.isDown(), self.underMouse()
         if self._role == "step":
             return "tint" if chosen else "window" if pointed_at else None, None, colour("link" if chosen else "text")
+        if self._role == "tab":
+            return None, None, colour("link" if chosen else "text" if pointed_at else "muted")
         if self._kind.is_text:
             return "tint" if self.hasFocus() else None, None, colour("link" if on else "muted")
         if not on:
             return "window", "border", colour("muted")
         if self._role == "primary":
             return "accent", "link" if pointed_at else "accent", _WHITE
-        return "tint" if chosen else "surface", "accent" if chosen else "link" if pointed_at else "edge", colour("text")
+        ink = colour("link" if self._role == "offer" else "text")
+        return "tint" if chosen else "surface", "accent" if chosen else "link" if pointed_at else "edge", ink
 
     def paintEvent(self, _event: QPaintEvent) -> None:
         (fill, line, ink), box, kind = self._colours(), QRectF(self.rect()), self._kind
@@ -143,6 +155,8 @@ class Button(QPushButton):
         bold = self._role == "primary" or (self._role == "step" and self.isChecked())
         with QPainter(self) as painter:
             _shape(painter, box, fill, line, 2 if is_link else 10 if self._role == "tile" else 7, width)
+            if self._role == "tab" and self.isChecked():
+                paint_rounded(painter, box.adjusted(6, box.height() - 3, -6, 0), colour("link"), 1.5)
             painter.setPen(ink)
             painter.setFont(font(kind.font_px, bold=bold, underlined=underlined))
             side = Qt.AlignmentFlag.AlignLeft if kind.is_text else Qt.AlignmentFlag.AlignHCenter

@@ -20,7 +20,7 @@ h3 {{ margin: 18px 0 4px 0; }} p {{ margin: 6px 0; }} table {{ margin: 4px 0 14p
 td, th {{ padding: 4px 22px 4px 0; border-bottom: 1px solid {border}; }} th {{ color: {muted}; font-weight: normal; }}
 a {{ color: {link}; }} li {{ margin-bottom: 3px; }} .figure {{ white-space: nowrap; }}
 """
-_PICTURE = "picture"
+_PICTURE, _BOLD = "picture", ' style="font-weight: 600"'
 
 
 def to_html(blocks: Iterable[Block], theme: Theme) -> str:
@@ -43,14 +43,15 @@ def _html(block: Block) -> str:
             return f"<ul>{''.join(f'<li>{_credit(source)}</li>' for source in sources)}</ul>"
         case Picture(_, caption):
             return f'<p><img src="{_PICTURE}"></p><p>{escape(caption)}</p>'
-        case Table(rows, header, figures):
+        case Table(rows, header, figures, strong):
 
-            def line(cells: Sequence[str], tag: str) -> str:
+            def line(cells: Sequence[str], tag: str, bold: bool = False) -> str:
                 sides = ('align="right" class="figure"', 'align="left"')
                 inner = (f"<{tag} {sides[i not in figures]}>{escape(cell)}</{tag}>" for i, cell in enumerate(cells))
-                return f"<tr>{''.join(inner)}</tr>"
+                return f"<tr{_BOLD if bold else ''}>{''.join(inner)}</tr>"
 
-            return f"<table>{line(header, 'th') * bool(header)}{''.join(line(cells, 'td') for cells in rows)}</table>"
+            body = "".join(line(cells, "td", index in strong) for index, cells in enumerate(rows))
+            return f"<table>{line(header, 'th') if header else ''}{body}</table>"
     return f"<p>{escape(block)}</p>"
 
 

@@ -22,18 +22,21 @@ from PySide6.QtWidgets import (
 )
 
 from advisor.gui.controls import Button, ComboBox, Panel
-from advisor.gui.theme import ROLES, font
+from advisor.gui.theme import ROLES, font, scaled
 
 Box = TypeVar("Box", bound=QBoxLayout)
 STRETCH = None
+_LINE_PX = 820  # a longer line of text is hard to read
 _GPUS_FROM = "gpus_from"
 # A label's size in pixels, whether it is bold, and its colour.
 _TEXTS = {
     "brand": (16, True, "text"),
     "title": (24, True, "text"),
     "verdict": (19, True, "text"),
+    "plain": (13, False, "text"),
+    "reason": (14, False, "text"),
     "heading": (15, True, "text"),
-    "amount": (22, True, "text"),
+    "amount": (26, True, "text"),
     "strong": (13, True, "text"),
     "muted": (13, False, "muted"),
     "small": (12, False, "muted"),
@@ -115,6 +118,12 @@ def row(*items: Item, spacing: int = 8, margin: int = 0) -> QHBoxLayout:
 def columns(*items: QWidget | QLayout) -> QHBoxLayout:
     """Side by side, at equal widths."""
     return row(*map(Grow, items), spacing=14)
+
+
+def prose(widget: QWidget, beside_px: int = 0) -> QHBoxLayout:
+    """Keeps its lines to a readable length. Only in a row does Qt work out its height for that width."""
+    widget.setMaximumWidth(scaled(_LINE_PX + beside_px))
+    return row(Grow(widget, 1000), STRETCH, spacing=0)
 
 
 def frame(layout: QLayout, role: str = "") -> QFrame:

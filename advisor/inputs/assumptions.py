@@ -160,6 +160,8 @@ class Assumptions(NamedTuple):
         "Splitting a job over cards is a bother.")] = 5
     long_job_hours: Annotated[float, About(_RULE, "A long one-off job, hours", 0, 100_000,
         "It counts as heavy use, and a laptop is a burden for it.")] = 100
+    most_for_relief_usd: Annotated[float, About(_RULE, "Most to pay to replace a card that copes, USD", 0, 1e9,
+        "Above this, old software or tight memory is put up with.")] = 10_000
     most_for_sensible_factor: Annotated[float, About(_RULE, "Most that being sensible may cost, times", 1, 1000,
         "Against the lowest score of all. Past it, a fault is the lesser evil.")] = 4
     most_time_percent: Annotated[float, About(_RULE, "Time that work should take, % of what there is", 1, 100,

@@ -17,6 +17,7 @@ from advisor.options.request import Request
 from advisor.options.usage import Usage
 from advisor.present import names
 from advisor.present.payoff import payoff
+from advisor.present.speeds import AUDIO, rate
 from advisor.present.sureness import sureness_words
 from advisor.present.templates import TEMPLATES
 from advisor.present.work import described, subject, with_settings
@@ -82,6 +83,11 @@ def say(finding: Finding) -> str:
     return template.format_map(fields).strip()
 
 
+def gib(need: float) -> str:
+    """To a tenth, which is finer than any estimate."""
+    return figure(need, 2 if need < 10 else 3)
+
+
 def warnings_of(option: Option) -> list[str]:
     return [say(finding) for finding in option.findings if finding.severity != "note"]
 
@@ -125,6 +131,8 @@ def _plainly(value: Any) -> str:
 
 
 def _supposing(change: Mapping[str, Any], workload: Workload) -> str:
+    if "hours_per_week" in change:
+        return f"at {plural(change['hours_per_week'], 'hour')} a week"
     return _SUPPOSING.get(next(iter(change))) or with_settings(change, workload)
 
 
@@ -176,18 +184,18 @@ def _does(option: Costed, request: Request) -> str:
         does = f"takes about {duration(option.job_hours(usage))}" + (
             "" if usage.per == "once" else f" each {usage.per}"
         )
-    elif is_interactive(request) and speed.unit == "images/s" and speed.value < 0.5:
-        does = f"does an image in about {figure(1 / speed.value, 2)} seconds{each}"
+    elif speed.unit == "images/s" and (speed.value < 1 or is_interactive(request)):
+        does = f"does an image in about {plural(1 / speed.value, 'second', 2)}{each}"
     elif (work := placed.fit.workload).generates_text and work.batch > 1:
         each = f" in {work.precision} for each of {work.batch} users"
         does = f"does about {figure(speed.value / work.batch, 2)} tokens/s{each}"
     else:
-        does = f"does about {figure(speed.value, 2)} {speed.unit}{each}"
+        does = f"{'does' if speed.unit != AUDIO else 'runs at'} about {rate(speed.value, speed.unit, 2)}{each}"
     if placed.prompt_speed and (wait_s := placed.fit.workload.context / placed.prompt_speed) > _NOTABLE_WAIT_S:
         does += f" and reads a full context in {figure(wait_s, 2)} seconds"
     other = "The larger setup" if option.uses_own else "The replacement" if option.hardware else "The rental"
     who = "It" if option.kind == "keep" or not request.setting.owned else other
-    return f"{who} {does}, using {figure(placed.fit.need.value)} of {has}."
+    return f"{who} {does}, using {gib(placed.fit.need.value)} of {has}."
 
 
 def _wide_speed(doubts: Sequence[Doubt], workload: Workload, gpu: Gpu) -> str:

@@ -12,7 +12,7 @@ from advisor.present.names import load_level
 from advisor.text import compact, duration, figure, plural
 
 _EACH = {"images/s": "an image", "tokens/s": "a token", "sequences/s": "a sequence"}
-_AUDIO = "audio seconds/s"
+AUDIO = "audio seconds/s"
 
 
 class Scale(NamedTuple):
@@ -27,7 +27,7 @@ class Scale(NamedTuple):
 
     @property
     def name(self) -> str:
-        if self.unit == _AUDIO:
+        if self.unit == AUDIO:
             return "times real time"
         return f"seconds {_EACH[self.unit]}" if self.inverted else self.unit
 
@@ -70,7 +70,7 @@ def felt_speed(request: Request, option: Costed, yardstick: Costed) -> tuple[str
         return speed, f"First word within {plural(work.context / placed.prompt_speed, 'second', 2)}"
     if is_interactive(request):
         return Scale(unit, inverted=True).words(placed.speed.value, 2) + each, ""
-    if unit == _AUDIO:
+    if unit == AUDIO:
         seconds = 3600 / placed.speed.value
         took = plural(seconds, "second", 2) if seconds < 100 else duration(seconds / 3600)
         return f"An hour of audio in {took}", rate(placed.speed.value, unit, 2) + each

@@ -9,20 +9,26 @@ from advisor.options.option import Costed
 from advisor.options.request import Request
 from advisor.options.usage import HOURS_PER_WEEK
 from advisor.present.names import VERBS, doing
+from advisor.present.speeds import Scale
 from advisor.text import capitalised, compact, figure, money_in
 
+LEVEL_NAMES = {"clear": "A clear choice", "leaning": "Leaning this way", "toss-up": "A toss-up"}
 _NOTABLE_POINTS = 15
 _TOO_CLOSE = "too close to call"
 
 
 def cases(percent: float) -> str:
     if percent in (0, 100):
-        return "every case drawn" if percent else "none of the cases drawn"
-    return f"{'over 99' if percent > 99 else 'under 1' if percent < 1 else round(percent)}% of cases"
+        return "every simulated case" if percent else "none of the simulated cases"
+    return f"{'over 99' if percent > 99 else 'under 1' if percent < 1 else round(percent)}% of simulated cases"
 
 
 def sureness_words(request: Request, sure: Sureness) -> str:
-    text = f"How sure: {sure.level}. {capitalised(VERBS[sure.way])} wins in {cases(sure.percent)}."
+    return f"How sure: {sure.level}. {odds_words(request, sure)}"
+
+
+def odds_words(request: Request, sure: Sureness) -> str:
+    text = f"{capitalised(VERBS[sure.way])} wins in {cases(sure.percent)}."
     if sure.tip is None:
         return text
     label, shown, unit = _input(request, sure.tip.name, sure.tip.option)
@@ -71,10 +77,11 @@ def _input(request: Request, name: str, option: Costed) -> tuple[str, Callable[[
         whole, unit = (100, "% of the time") if request.needs.utilization_percent else (HOURS_PER_WEEK, " hours a week")
         return "your usage", lambda case: figure(whole * (usage.share or 0) * case.use, 2), unit
     if name == "speed":
+        scale = Scale.of(option.speed.unit, [option.speed.value])
         return (
             f"the speed of the {gpu.short_name}",
-            lambda case: figure(option.speed.value * case.speed, 2),
-            f" {option.speed.unit}",
+            lambda case: figure(scale.value(option.speed.value * case.speed), 2),
+            f" {scale.name}",
         )
     if name == "price" and hardware:
         condition, what = (

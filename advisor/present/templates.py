@@ -196,6 +196,9 @@ SUGGESTIONS = {
     "try-first-with": "First try {option:named} {supposing}.",
     "room-with": "It would have room {supposing}.",
     "fits-with": "{supposing:capital}, {option} would do, for {paid} " + _WHEN + ".",
+    "raise-budget": "With a budget of {budget}{no_cloud:? and no renting}, the advice is {option}.",
+    "fits-if-allowed": "If you accept {allowed}, {option} would do, for {paid} " + _WHEN + ".",
+    "save-by-spot": "If your training can go on from a checkpoint when it is interrupted, " + _INSTEAD,
     "save-by-sharing": "Each job has its own GPU here. People who chat with one model can share: "
         "{supposing}, " + _INSTEAD,
     "without-desktop": "This assumes that you have a desktop PC to put the card in. If not, the advice is {option}, "

@@ -34,9 +34,10 @@ def answer(decision: Decision) -> Answer:
     for finding in sorted(decision.findings, key=lambda finding: finding.code == "not-advised"):
         if finding is not _lead(decision):
             severities.setdefault(say(finding), "note" if finding.code in _LEADS else finding.severity)
+    repeats = {say(finding) for finding in decision.findings if finding.code == "raise-budget"}  # the verdict
     for text, severity in severities.items():
         words = len(text.split())
-        if severity in leading and len(found.reasons) < MOST_REASONS and words <= room:
+        if severity in leading and text not in repeats and len(found.reasons) < MOST_REASONS and words <= room:
             found.reasons.append(text)
             room -= words
         else:

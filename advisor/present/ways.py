@@ -3,16 +3,18 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from advisor.decision.measures import in_order
 from advisor.decision.records import Decision
 from advisor.decision.sensible import about_faults
 from advisor.options.cost import paid_today, per_month
 from advisor.options.option import Costed
 from advisor.present import names
-from advisor.present.messages import say
+from advisor.present.messages import gib, say
 from advisor.present.speeds import felt_speed
-from advisor.text import capitalised, figure, money_in, number
+from advisor.text import capitalised, money_in, number
 
 WAY_NAMES = {"keep": "Keep", "buy": "Buy", "rent": "Rent"}
+_FASTER = 1.15
 TODAY, MONTHLY, TOTAL, MEMORY, SPEED = ROWS = ("today", "monthly", "total", "memory", "speed")
 
 
@@ -57,16 +59,18 @@ def shown(advice: Decision, way: str) -> Costed | None:
 
 
 def others(advice: Decision, way: str) -> list[Costed]:
-    """What a column could show instead, the lowest cost in all first."""
-    first = shown(advice, way)
-    rest = (o for o in advice.options if o.way == way and o.pickable and not (first and o.id == first.id))
-    return [*filter(None, [first]), *sorted(rest, key=lambda option: option.total_cost)]
+    """What a column could show, in the rule's order: the best offer of each GPU, new or second-hand."""
+    found: dict[tuple[str, str, int], Costed] = {}
+    for option in (*filter(None, [shown(advice, way)]), *in_order(advice)):
+        if option.way == way:
+            found.setdefault((option.kind, option.gpu.id, option.count), option)
+    return list(found.values())
 
 
 def column(advice: Decision, option: Costed) -> Column:
     request, cash, fit = advice.request, money_in(advice.currency), option.placement.fit
     chosen, today, monthly = advice.picks["recommended"], paid_today(option, request), per_month(option, request)
-    memory = f"{figure(fit.need.value, 2 if fit.need.value < 10 else 3)} of {number(option.memory_gib)} GiB"
+    memory = f"{gib(fit.need.value)} of {number(option.memory_gib)} GiB"
     cells = {
         TODAY: Cell(cash(today), "after selling yours" if today < option.upfront else ""),
         **({} if monthly is None else {MONTHLY: Cell(cash(monthly), _monthly_note(option))}),
@@ -122,6 +126,12 @@ def _caveat(advice: Decision, option: Costed, possible: bool) -> str:
     if not possible and option.against_budget > request.budget_cap:
         over = money_in(advice.currency)(option.against_budget - request.budget_cap)
         return f"Over your budget by {over}{'' if option.hardware else ' in all'}."
+    if (own := advice.best["keep"]) and option.replaces_own and option.speed.value < _FASTER * own.speed.value:
+        return (
+            "It is no faster than yours."
+            if option.speed.value <= own.speed.value
+            else "It is hardly faster than yours."
+        )
     return "".join(say(fault) for fault in [*about_faults(request, option)][-1:])
 
 

@@ -1,22 +1,40 @@
-"""Why a given GPU is not the recommendation."""
+"""Why a given GPU or computer is not the recommendation."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
+from advisor.catalog.records import Gpu, System
 from advisor.decision.records import Decision
 from advisor.decision.sensible import about_faults
 from advisor.options.option import Costed
 from advisor.present.messages import say, say_all
 from advisor.present.names import KIND_NAMES, PICK_NAMES, label
-from advisor.text import figure, money_in
+from advisor.present.speeds import rate
+from advisor.text import figure, listed, money_in
 
 _CURED_BY_MORE = ("too-little-memory", "under-min-memory", "too-slow", "too-late", "cannot-carry")
 _MOST_ALIKE = 4  # computers with one chip, say
 
 
-def why_not(advice: Decision, gpu_name: str) -> list[tuple[str, str]]:
-    """For each way to get this GPU, a heading and the explanation."""
-    rows = list(dict.fromkeys(row for kind in KIND_NAMES for row in _explain(advice, gpu_name, kind)))
-    return rows or [("", "You asked for only your quotes, and none is for this GPU.")]
+def why_not(advice: Decision, rival: Gpu | Sequence[System]) -> list[tuple[str, str]]:
+    """For each way to get this GPU, or each of these computers, a heading and the explanation."""
+    if isinstance(rival, Gpu):
+        rows = [row for kind in KIND_NAMES for row in _explain(advice, rival.name, kind)]
+    else:
+        alike: dict[str, list[str]] = {}
+        for system in sorted(rival, key=lambda system: system.price_usd):
+            for name, why in _explain_computer(advice, system):
+                alike.setdefault(why, []).append(name)
+        rows = [(names[0] + (f" and {len(names) - 1} more" if names[1:] else ""), why) for why, names in alike.items()]
+    return list(dict.fromkeys(rows)) or [("", "You asked for only your quotes, and none is for this.")]
+
+
+def _explain_computer(advice: Decision, system: System) -> Iterator[tuple[str, str]]:
+    for option in advice.options:
+        if option.system == system and option.kind != "mix":
+            yield label(option), _standing(advice, option)
+    for out in advice.excluded:
+        if out.kind != "mix" and system in (out.of, getattr(out.of, "system", None)):
+            yield label(out), say(out.why)
 
 
 def _explain(advice: Decision, gpu_name: str, kind: str) -> Iterator[tuple[str, str]]:
@@ -40,16 +58,16 @@ def _explain(advice: Decision, gpu_name: str, kind: str) -> Iterator[tuple[str, 
 
 
 def _standing(advice: Decision, option: Costed) -> str:
-    """Where an option that could work stands against the picks."""
+    """Where an option that could work stands against the recommendation."""
+    chosen, money = advice.picks["recommended"], money_in(advice.currency)
+    if option is chosen:
+        return "This is the advice."
+    if not option.pickable or chosen is None:
+        return f"It could work, but is not advised. {say_all(option.holds)}"
+    text = f"It would work: {rate(option.speed.value, option.speed.unit)} for {money(option.total_cost)} in all."
     if roles := [PICK_NAMES[role].lower() for role, pick in advice.picks.items() if pick is option]:
-        against = () if option is advice.picks["recommended"] else about_faults(advice.request, option)
-        return f"It is a pick: {', '.join(roles)}. {say_all(against)}".strip()
-    if not option.pickable or advice.picks["best_value"] is None:
-        return f"It could work, but is no pick. {say_all(option.holds)}"
-    money = money_in(advice.currency)
-    text = f"It would work: {figure(option.speed.value)} {option.speed.unit} for {money(option.total_cost)} in all."
+        text += f" It is the {listed(roles)}."
     if faults := say_all(about_faults(advice.request, option)):
         return f"{text} {faults}"
-    if (ratio := advice.against_best(option)) is None:
-        return text
-    return f"{text} For the same work that is {figure(ratio)} times the best value's cost."
+    times = figure(option.speed.value / chosen.speed.value, 2)
+    return f"{text} That is {times} times the speed of the advice, which costs {money(chosen.total_cost)}."

@@ -11,7 +11,7 @@ from advisor.estimate import Estimate
 from advisor.findings import Finding
 from advisor.inputs.assumptions import Assumptions
 from advisor.inputs.needs import Needs
-from advisor.options.cost import per_month, resale_estimate
+from advisor.options.cost import resale_estimate
 from advisor.options.option import Costed
 from advisor.options.supply import needed_plugs, needed_psu_w
 from advisor.present.messages import judged, say, say_all
@@ -25,9 +25,23 @@ from advisor.present.names import (
     settings_words,
     usage_words,
 )
+from advisor.present.speeds import rate, readable
 from advisor.present.verdict import answer
 from advisor.present.work import described, ranged
-from advisor.text import duration, figure, fine_money, listed, money, money_in, month_name, number, plural, sentence
+from advisor.text import (
+    compact,
+    duration,
+    figure,
+    fine_money,
+    listed,
+    localised,
+    money,
+    money_in,
+    month_name,
+    number,
+    plural,
+    sentence,
+)
 
 if TYPE_CHECKING:
     from advisor.decision.walk_away import WalkAway
@@ -91,36 +105,6 @@ def panels(advice: Decision) -> list[tuple[list[str], Costed]]:
     return list(shared.values())
 
 
-def ways_title(advice: Decision) -> str:
-    return "The best of each way" + (f" (how sure: {advice.sureness.level})" if advice.sureness else "")
-
-
-def ways(advice: Decision) -> list[list[str]]:
-    """A header and a row for each, or nothing."""
-    cash, request, chosen = money_in(advice.currency), advice.request, advice.picks["recommended"]
-    rows = [
-        [
-            way.capitalize() + (" ✓" if option is chosen else ""),
-            label(option),
-            figure(option.speed.value),
-            cash(option.upfront),
-            "" if (monthly := per_month(option, request)) is None else cash(monthly),
-            cash(option.total_cost),
-        ]
-        for way, option in advice.best.items()
-        if option
-    ]
-    header = [
-        "",
-        "",
-        request.setting.workload.speed_unit,
-        "Today",
-        "" if request.usage.per == "once" else "A month",
-        "In all",
-    ]
-    return [header, *rows] if rows else []
-
-
 def role_names(roles: Iterable[str]) -> str:
     return " · ".join(PICK_NAMES[role] for role in roles)
 
@@ -150,11 +134,29 @@ def per_million(advice: Decision, option: Costed) -> str:
     return money(cost, advice.currency, rate=True) if cost >= 0.1 else fine_money(cost, advice.currency)
 
 
+def _cost_unit(advice: Decision) -> tuple[float, str]:
+    """An amount of work that people reckon in."""
+    work = advice.request.setting.workload
+    if work.work_unit == "audio seconds":
+        return 3.6e6, "1,000 audio hours"
+    return (1e3, "1,000 images") if work.model.kind == "diffusion" else (1e6, f"million {work.work_unit}")
+
+
+def unit_cost_name(advice: Decision) -> str:
+    return f"Cost per {localised(_cost_unit(advice)[1])}"
+
+
+def unit_cost(advice: Decision, option: Costed) -> str:
+    """Two digits of it, however small."""
+    cost = option.cost_per_work * _cost_unit(advice)[0]
+    return money(cost, advice.currency, rate=True) if cost >= 0.1 else fine_money(cost, advice.currency)
+
+
 def facts(advice: Decision, option: Costed, *, everything: bool = False) -> list[tuple[str, str]]:
     from advisor.decision.walk_away import walk_aways  # loads NumPy
 
     request, money = advice.request, money_in(advice.currency)
-    rows = [("Speed", ranged(option.speed) + (" in all" if option.speed != option.placement.speed else ""))]
+    rows = [("Speed", ranged(readable(option.speed)) + (" in all" if option.speed != option.placement.speed else ""))]
     if request.usage.per:
         each = "" if request.usage.per == "once" else f" a {request.usage.per}"
         rows.append(("Time", duration(option.job_hours(request.usage)) + each))
@@ -166,15 +168,15 @@ def facts(advice: Decision, option: Costed, *, everything: bool = False) -> list
     paid_for = option.hardware or option.lease
     taxed = " before tax" if "tax" in option.cost_lines and paid_for and paid_for.add_tax else ""
     if price := option.asked:
-        rate = option.lease is not None
+        hourly = option.lease is not None
         if option.lease and option.lease.markup_share:
             taxed += f", costed at {money(price.value * (1 + option.lease.markup_share), rate=True)}"
-        rows.append(("Price", ranged_money(price, advice, " an hour" if rate else each, rate=rate) + taxed))
+        rows.append(("Price", ranged_money(price, advice, " an hour" if hourly else each, rate=hourly) + taxed))
     if (everything or option is advice.picks["recommended"]) and (limit := walk_aways(advice, [option]).get(option.id)):
         rows.append(
             (
-                "Walk away",
-                f"above {money(limit.price)}{each}" if limit.price else "at any price",
+                "Pay at most",
+                f"{money(limit.price)}{each}" if limit.price else "It is not worth buying at any price",
             )
         )
     if sold := resale_estimate(option, request, advice.catalog.resale):
@@ -183,7 +185,7 @@ def facts(advice: Decision, option: Costed, *, everything: bool = False) -> list
     if option.offer and option.offer.region:
         rows.append(("Instance", f"{option.offer.instance}, {option.offer.region}"))
     if not request.setting.workload.memory_only:
-        rows.append(("Work", f"{per_million(advice, option)} a million {request.setting.workload.work_unit}"))
+        rows.append(("Unit cost", f"{unit_cost(advice, option)} per {localised(_cost_unit(advice)[1])}"))
     used = energy(option, request)
     co2 = "" if used.co2_kg is None else f", {figure(used.co2_kg, 2)} kg of CO2"
     idle = f" ({figure(used.idle_kwh, 2)} while idle)" if everything and used.idle_kwh > 0 else ""
@@ -194,7 +196,7 @@ def facts(advice: Decision, option: Costed, *, everything: bool = False) -> list
 def _further_facts(advice: Decision, option: Costed) -> Iterator[tuple[str, str]]:
     setting, gpu = advice.request.setting, option.gpu
     if per_watt := speed_per_watt(option):
-        yield "For a watt", f"{figure(per_watt)} {option.speed.unit}, by the GPU's rated power"
+        yield "Efficiency", f"{compact(per_watt * 3.6e6)} {setting.workload.work_unit} a kWh, at the GPU's rated power"
     if option.hardware and not option.hardware.complete:
         needs = [f"{number(gpu.slot_width)} slots wide" if gpu.slot_width and gpu.slot_width != 1 else ""]
         needs += [f"{number(gpu.length_mm)} mm long" if gpu.length_mm else ""]
@@ -203,7 +205,7 @@ def _further_facts(advice: Decision, option: Costed) -> Iterator[tuple[str, str]
             needs.append(gpu.power_connectors or plural(plugs, "8-pin plug"))
         yield "Each card", ", ".join(filter(None, needs))
         if not setting.datacenter and option.machines == 1:
-            yield "Supply", f"{number(needed_psu_w(gpu, option.count, setting.assumptions), ',.0f')} W"
+            yield "Power supply", f"{number(needed_psu_w(gpu, option.count, setting.assumptions), ',.0f')} W"
     if option.offer and option.offer.in_stock_share is not None:
         yield "In stock", f"{option.offer.in_stock_share:.0%} of the time"
 
@@ -229,9 +231,7 @@ def walk_away_sentence(advice: Decision, limit: "WalkAway | Finding") -> str:
 def baseline_sentence(advice: Decision) -> str:
     request, chosen = advice.request, advice.picks["recommended"]
     cpu = cpu_baseline(request)
-    text = (
-        f"As a baseline, two server CPUs would do roughly {figure(cpu.speed, 2)} {request.setting.workload.speed_unit}"
-    )
+    text = f"As a baseline, two server CPUs would do roughly {rate(cpu.speed, request.setting.workload.speed_unit, 2)}"
     if cpu.job_hours is not None and cpu.job_electricity is not None:
         power = money(cpu.job_electricity, request.currency)
         text += f", and take {duration(cpu.job_hours)} and {power} of power for the work"

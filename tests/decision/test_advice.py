@@ -66,9 +66,9 @@ def test_nothing_at_any_budget():
 def test_why_not_has_an_answer_for_every_gpu(catalog):
     decision = ranked(**BIG_CHAT, budget=4500, own="RTX 4090")
     for gpu in catalog.gpus.values():
-        headings = [heading for heading, why in why_not(decision, gpu.name) if why]
+        headings = [heading for heading, why in why_not(decision, gpu) if why]
         assert all(any(h.startswith(KIND_NAMES[kind]) for h in headings) for kind in ("buy_new", "buy_used", "rent"))
-    answers = dict(why_not(decision, "GeForce RTX 4090"))
+    answers = dict(why_not(decision, catalog.gpus["rtx-4090"]))
     for kind, count, code in (("keep", 1, "too-little-memory"), ("buy_used", 2, "over-budget")):
         outs = [e for e in decision.excluded if (e.gpu.id, e.kind, e.count) == ("rtx-4090", kind, count)]
         whole = next(out for out in outs if not (out.of and out.of.uses_own))
@@ -78,7 +78,9 @@ def test_why_not_has_an_answer_for_every_gpu(catalog):
 
 def test_why_not_speaks_first_of_the_cheapest_ordinary_rental():
     decision = ranked(task="qlora", hours_per_week=15, budget=700)
-    ordinary, risky = (row for row in why_not(decision, "GeForce RTX 3090") if row[0].startswith(KIND_NAMES["rent"]))
+    ordinary, risky = (
+        row for row in why_not(decision, decision.catalog.gpus["rtx-3090"]) if row[0].startswith(KIND_NAMES["rent"])
+    )
     rentals = [o for o in decision.costed if (o.kind, o.gpu.id, o.count) == ("rent", "rtx-3090", 1)]
     cheapest = min((o for o in rentals if o.pickable), key=lambda o: o.total_cost)
     why = next(out.why for out in decision.excluded if out.of is cheapest)

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from advisor.decision.way_map import map_kind, way_map
 from advisor.options.cost import cost_by
 from advisor.present.as_json import advice_json
-from advisor.present.charts.advice import cost_stacks
+from advisor.present.names import LINE_NAMES
 from tests.decision.test_properties import BUDGETS, REQUESTS, WORKLOADS
 from tests.helpers import ask, option, picks
 from tests.options.asking import ranked
@@ -127,11 +127,9 @@ def test_a_cell_of_the_map_is_the_advice_for_that_usage_and_horizon(
 
 @quickly
 @given(REQUESTS | TEAMS | SERVICES, ASSUMED, st.none() | BUDGETS)
-def test_the_stacked_lines_and_the_curve_come_to_the_total(answers, assume, budget):
+def test_the_lines_and_the_curve_come_to_the_total(answers, assume, budget):
     decision = ranked(**answers, assume=assume, budget=budget)
-    for stack in cost_stacks(decision):
-        signed = sum(end - start if start >= 0 else start for start, end in stack.parts.values())
-        assert signed == pytest.approx(stack.option.total_cost)
     for pick in picks(decision):
+        assert sum(pick.cost_lines.get(line, 0) for line in LINE_NAMES) == pytest.approx(pick.total_cost)
         assert cost_by(pick, decision.request, decision.request.usage.months) == pytest.approx(pick.total_cost)
         assert budget is None or pick.upfront + pick.cost_lines.get("peak_rent", 0) <= budget

@@ -9,9 +9,10 @@ pytest.importorskip("PySide6.QtWidgets", reason="Qt's system libraries are missi
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
+from advisor.gui.result.tabs import OPTIONS
 from advisor.gui.sheets import SheetsDialog
 from advisor.present import wording
-from tests.gui.using import click, fill, finish
+from tests.gui.using import click, fill, finish, turn_to
 from tests.hub import CONFIG
 
 
@@ -27,8 +28,8 @@ def link(facts, name):
 
 def test_each_estimate_of_a_pick_and_of_a_row_opens(qtbot, window):
     result = finish(qtbot, window)
-    pick = result.advice.picks["recommended"]
-    dialog = opened_by(qtbot, window, link(result.panels[0].facts, "Speed"))
+    pick, table = result.advice.picks["recommended"], turn_to(qtbot, window, OPTIONS).options
+    dialog = opened_by(qtbot, window, link(table.facts, "Speed"))
     assert dialog.heading.text() == wording.heading(pick)
     assert dialog.view.toPlainText().startswith(wording.ranged(pick.speed))
     assert "The nearest measurements" in dialog.view.toPlainText()
@@ -36,11 +37,11 @@ def test_each_estimate_of_a_pick_and_of_a_row_opens(qtbot, window):
     assert "Allocator slack" in dialog.view.toPlainText()
     QTest.keyClick(dialog, Qt.Key.Key_Escape)
 
-    purchase = next(option for option in result.options.model.options if option.is_purchase and option != pick)
-    result.options.choose(purchase.id)
-    assert not link(result.options.facts, "Up front").isEnabled()
+    purchase = next(option for option in table.model.options if option.is_purchase and option != pick)
+    table.choose(purchase.id)
+    assert not link(table.facts, "Up front").isEnabled()
     for name, words in (("Price", "The prices behind it"), ("Resale", "The history")):
-        dialog = opened_by(qtbot, window, link(result.options.facts, name))
+        dialog = opened_by(qtbot, window, link(table.facts, name))
         assert dialog.heading.text() == wording.heading(purchase)
         assert words in dialog.view.toPlainText()
         dialog.accept()

@@ -41,7 +41,9 @@ def every_page(qtbot, window):
     for name, step in window.sidebar.buttons.items():
         click(step)
         if name == "Advice":
-            qtbot.waitUntil(window.result.study.isVisible, timeout=WAIT_MS)
+            qtbot.waitUntil(
+                lambda: window.result.isVisible() and window.result.tabs.studied is not None, timeout=WAIT_MS
+            )
         for fold in window.findChildren(Fold):
             fold.toggle.setChecked(True)
         if name == "Your quotes":

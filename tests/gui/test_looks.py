@@ -13,8 +13,8 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QToolTip
 
 from advisor.gui.hatching import paint_part
+from advisor.gui.result.tabs import OPTIONS
 from advisor.gui.theme import DARK, LIGHT
-from advisor.present.charts.advice import COST_GROUPS
 from advisor.present.glossary import TERMS, terms_in
 from advisor.present.work import PART_NAMES
 from tests.gui.test_keyboard import every_page
@@ -74,7 +74,7 @@ def test_a_bars_parts_differ_without_their_colours(qapp):
             paint_part(painter, QRectF(image.rect()), "#999999", index)
         return bytes(image.constBits())
 
-    parts = max(len(COST_GROUPS), len(PART_NAMES) - 1)  # what was asked for is alone in its bar
+    parts = len(PART_NAMES) - 1  # what was asked for is alone in its bar
     assert len(set(map(painted, range(parts)))) == parts
 
 
@@ -86,8 +86,8 @@ def test_no_page_is_wider_than_the_smallest_window(qtbot, window):
         assert window.size() == window.minimumSize(), name
         for page in (*window.wizard.pages, window.result, window.selftest, window.saved):
             assert not (page and page.isVisible() and page.horizontalScrollBar().maximum()), name
-        if name == "Advice":
-            assert window.result.options.view.columnWidth(1) >= 180
+        if name == OPTIONS:
+            assert window.result.tabs.options.view.columnWidth(1) >= 180
 
 
 def test_resting_the_pointer_on_jargon_explains_it(qtbot, window):
@@ -117,7 +117,7 @@ def test_answers_mean_the_same_in_the_next_locale(qtbot, open_window):
         result = finish(qtbot, window)
         needs = result.advice.request.needs
         assert (needs.budget, needs.electricity_per_kwh) == (1234.5, 0.325)
-        assert result.panels[0].total.text().endswith("\N{NO-BREAK SPACE}€")
+        assert result.ways.columns[2].values["total"].text().endswith("\N{NO-BREAK SPACE}€")
         window.close()
     again = open_window()
     assert again.wizard.budget.fields["electricity"].value() == "0.325"

@@ -9,35 +9,26 @@ from advisor.present.names import MAP_KINDS
 pytest.importorskip("PySide6.QtWidgets", reason="Qt's system libraries are missing", exc_type=ImportError)
 
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtGui import QTextDocument
 from PySide6.QtTest import QTest
 
+from advisor.gui.result.tabs import COMPARED, SURE
 from advisor.gui.widgets import Fold
 from advisor.inputs.examples import example_plans
-from tests.gui.using import click, fill, finish, same, type_into
+from tests.gui.using import click, fill, finish, plain_text, same, turn_to, type_into
 
 
 def open_example(qtbot, window, name):
     click(window.desk.examples)
     menu = window.desk.example_menu
-    with qtbot.waitSignals([window.asking.answered, window.result.study.shown], timeout=30_000):
+    with qtbot.waitSignals([window.asking.answered, window.result.tabs.shown], timeout=30_000):
         click(menu, menu.actionGeometry(next(a for a in menu.actions() if a.data() == name)).center())
     return window.result
 
 
 def get_advice(qtbot, window):
-    with qtbot.waitSignals([window.asking.answered, window.result.study.shown], timeout=30_000):
+    with qtbot.waitSignals([window.asking.answered, window.result.tabs.shown], timeout=30_000):
         click(window.wizard.next)
     return window.result
-
-
-def shown_sheets(result):
-    def plain(html):
-        document = QTextDocument()
-        document.setHtml(html)
-        return " ".join(document.toPlainText().split())
-
-    return {card.title.text(): plain(card.body.text()) for card in result.study.cards if card.isVisible()}
 
 
 def test_every_example_opens_as_on_the_command_line_and_ones_own_answers_come_back(qtbot, window, cli):
@@ -57,8 +48,8 @@ def test_every_example_opens_as_on_the_command_line_and_ones_own_answers_come_ba
 
 
 def test_a_study_shows_its_pairs(qtbot, window):
-    sheets = shown_sheets(open_example(qtbot, window, "servers-2018"))
-    assert "8-GPU V100 server p3.16xlarge on demand 79.1% 7.5 months" in sheets["Your quotes"]
+    sheets = open_example(qtbot, window, "servers-2018").tabs
+    assert "8-GPU V100 server p3.16xlarge on demand 79.1% 7.5 months" in plain_text(sheets.texts[COMPARED])
 
 
 def test_a_quote_is_typed_in_checked_and_stays_text(qtbot, window, cli):
@@ -95,7 +86,7 @@ def test_a_quote_is_typed_in_checked_and_stays_text(qtbot, window, cli):
         ).json,
     )
     assert "<b>Uni</b>" in result.verdict.text()
-    assert "<b>Uni</b>" in shown_sheets(result)["Your quotes"]
+    assert "<b>Uni</b>" in plain_text(result.tabs.texts[COMPARED])
 
 
 def test_assumptions_show_their_defaults_refuse_a_contradiction_and_change_the_advice(qtbot, window):
@@ -125,23 +116,23 @@ def test_peaks_and_a_sale_are_asked_for_in_the_wizard(qtbot, window, cli):
     assert result.verdict.text().startswith("Sell your RTX 3070")
 
 
-def test_the_map_and_the_stacks_follow_a_slider(qtbot, window):
+def test_the_map_follows_a_slider(qtbot, window):
     result = open_example(qtbot, window, "team")
-    study = result.study
-    with qtbot.waitSignal(study.shown):
-        QTest.keyClick(window.sliders.usage.slider, Qt.Key.Key_Home)
+    study = turn_to(qtbot, window, SURE)
+    before = study.map_chart.found
+    QTest.keyClick(window.sliders.usage.slider, Qt.Key.Key_Home)
+    qtbot.waitUntil(lambda: study.map_chart.found is not before, timeout=30_000)
     found, advice = study.map_chart.found, result.advice
     assert found.utilization_percents[found.column] == pytest.approx(0.5)
     assert found.cheapest[found.row][found.column] == advice.picks["cheapest"].kind == "rent"
-    assert study.stack_chart.marks[0].getData()[0][0] == pytest.approx(advice.picks["recommended"].total_cost)
-    assert "cases" in shown_sheets(result)["How sure"]
+    assert "cases" in plain_text(study.texts[SURE])
     assert found.recommended[found.row][found.column] == advice.picks["recommended"].kind
     chart = study.map_chart
     assert chart.measures["recommended"].isChecked()
     for measure in ("best_value", "cheapest", "recommended"):
         result.ensureWidgetVisible(chart.measures[measure])
         click(chart.measures[measure])
-        drawn = {marks.name: len(item.data) for marks, item in zip(chart.shown.marks, chart.marks, strict=False)}
+        drawn = {note.text: len(item.data) for note, item in zip(chart.shown.notes, chart.marks, strict=False)}
         assert drawn == Counter(MAP_KINDS[kind] for row in getattr(found, measure) for kind in row if kind)
         assert drawn[MAP_KINDS["mix"]] > 0
 

@@ -3,6 +3,7 @@
 import json
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QTextDocument
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
@@ -39,7 +40,7 @@ def finish(qtbot, window):
 
 
 def settle(qtbot, window):
-    qtbot.waitUntil(lambda: not (window.asking.busy or window.result.slices.busy), timeout=30_000)
+    qtbot.waitUntil(lambda: not (window.asking.busy or window.result.busy), timeout=30_000)
 
 
 def same(result, answer):
@@ -50,3 +51,18 @@ def same(result, answer):
 def spots(chart):
     """The points on show that can be clicked, by id."""
     return {spot.data(): spot for marks in chart.marks if marks.isVisible() for spot in marks.points() if spot.data()}
+
+
+def turn_to(qtbot, window, title):
+    """One of the advice's tabs, once it has caught up."""
+    tabs = window.result.tabs
+    qtbot.waitUntil(lambda: tabs.studied is not None, timeout=30_000)
+    click(tabs.buttons[title])
+    settle(qtbot, window)
+    return tabs
+
+
+def plain_text(rich_label):
+    document = QTextDocument()
+    document.setHtml(rich_label.text())
+    return " ".join(document.toPlainText().split())

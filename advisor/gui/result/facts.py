@@ -26,7 +26,7 @@ class Facts(Rows):
         for link in self.links:
             opens = link.text() in wording.ESTIMATES
             link.setEnabled(opens)
-            link.setToolTip(_OPENS * opens + explained(link.text()))
+            link.setToolTip((_OPENS if opens else "") + explained(link.text()))
 
     def _add_name(self, row: int) -> QPushButton:
         link = Button("", "fact")

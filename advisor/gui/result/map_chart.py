@@ -11,7 +11,7 @@ from advisor.present.charts.advice import MAP_MEASURES, map_plot
 
 class MapChart(Chart):
     def __init__(self) -> None:
-        super().__init__(left_px=48)
+        super().__init__()
         self.found: WayMap | None = None
         self.measures = {measure: Button(title, "choice", checkable=True) for measure, title in MAP_MEASURES.items()}
         self._group = QButtonGroup(self)

@@ -8,10 +8,12 @@ from PySide6.QtCore import QAbstractTableModel, Qt
 from advisor.api import Costed, Decision
 from advisor.gui.table import ROOT, Index, Role, alignment
 from advisor.gui.tips import explained, tooltip
+from advisor.options.cost import paid_today
 from advisor.present import names, wording
 from advisor.present.messages import warnings_of
 from advisor.present.names import KIND_NAMES
-from advisor.text import duration, figure, money, number, plural
+from advisor.present.speeds import Scale
+from advisor.text import capitalised, duration, figure, money, number, plural
 
 
 class _Column(NamedTuple):
@@ -21,32 +23,33 @@ class _Column(NamedTuple):
     is_figure: bool = True
 
 
-def _against_best(advice: Decision, option: Costed) -> str:
-    ratio = advice.against_best(option)
-    return wording.per_million(advice, option) + ("" if ratio is None else f" · {number(ratio, ',.2f')} ×")
-
-
 def _note(advice: Decision, option: Costed) -> str:
     if roles := [role for role, pick in advice.picks.items() if pick is option]:
         return wording.role_names(roles[:1])
+    if all(option.id != one.id for one in advice.options) or any(h.allowance == "over-budget" for h in option.holds):
+        return "Over budget"
     if not option.pickable:
-        return "No pick"
+        return "Not advised"
     return plural(count, "warning") if (count := len(warnings_of(option))) else ""
 
 
+def _money(advice: Decision, amount: float) -> str:
+    return money(amount, advice.currency)
+
+
 COLUMNS = (
-    _Column("How", lambda o: o.kind, lambda a, o: KIND_NAMES[o.kind], is_figure=False),
+    _Column("Way", lambda o: o.kind, lambda a, o: KIND_NAMES[o.kind], is_figure=False),
     _Column("GPU", lambda o: names.label(o), lambda a, o: names.label(o), is_figure=False),
-    _Column("GiB", lambda o: o.memory_gib, lambda a, o: number(o.memory_gib)),
-    _Column("Speed", lambda o: o.speed.value, lambda a, o: figure(o.speed.value)),
-    _Column("Up front", lambda o: o.upfront, lambda a, o: money(o.upfront, a.request.currency) if o.upfront else ""),
-    _Column("Total", lambda o: o.total_cost, lambda a, o: money(o.total_cost, a.request.currency)),
-    _Column("Cost of a million", lambda o: o.cost_per_work, _against_best),
+    _Column("Memory", lambda o: o.memory_gib, lambda a, o: f"{number(o.memory_gib)} GiB"),
+    _Column("", lambda o: o.speed.value, lambda a, o: ""),  # its unit is the model's to choose
+    _Column("Today", lambda o: o.upfront, lambda a, o: _money(a, paid_today(o, a.request))),
+    _Column("In all", lambda o: o.total_cost, lambda a, o: _money(a, o.total_cost)),
+    _Column("", lambda o: o.cost_per_work, wording.unit_cost),
     _Column("Time", lambda o: o.hours, lambda a, o: duration(o.job_hours(a.request.usage))),
     _Column("Note", lambda o: (not o.pickable, len(warnings_of(o))), _note, is_figure=False),
 )
-SPEED_COLUMN, VALUE_COLUMN, TIME_COLUMN = 3, 6, 7
-SPARE_COLUMNS = (2, 4, 8, TIME_COLUMN)  # the chosen row's details say the same
+SPEED_COLUMN, TOTAL_COLUMN, VALUE_COLUMN, TIME_COLUMN = 3, 5, 6, 7
+SPARE_COLUMNS = (2, VALUE_COLUMN, 4, 8, TIME_COLUMN)  # the chosen row's details say the same
 
 
 class OptionsModel(QAbstractTableModel):
@@ -54,12 +57,13 @@ class OptionsModel(QAbstractTableModel):
         super().__init__()
         self._advice: Decision | None = None
         self.options: list[Costed] = []
-        self._sorting = VALUE_COLUMN, Qt.SortOrder.AscendingOrder
+        self._scale = Scale("", inverted=False)
+        self._sorting = TOTAL_COLUMN, Qt.SortOrder.AscendingOrder
 
-    def show_advice(self, advice: Decision, *, everything: bool) -> None:
+    def show_options(self, advice: Decision, options: list[Costed]) -> None:
         self.beginResetModel()
-        self._advice = advice
-        self.options = self._sorted([option for option in advice.options if everything or option.pickable])
+        self._advice, self.options = advice, self._sorted(options)
+        self._scale = Scale.of(advice.request.setting.workload.speed_unit, (option.speed.value for option in options))
         self.endResetModel()
 
     def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
@@ -80,7 +84,10 @@ class OptionsModel(QAbstractTableModel):
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         if role == Role.DisplayRole and index.isValid() and self._advice:
-            return COLUMNS[index.column()].text(self._advice, self.options[index.row()])
+            option = self.options[index.row()]
+            if index.column() == SPEED_COLUMN:
+                return figure(self._scale.value(option.speed.value))
+            return COLUMNS[index.column()].text(self._advice, option)
         if role == Role.ToolTipRole and index.isValid():
             return tooltip(names.label(self.options[index.row()]))  # a long one is cut short
         if role == Role.TextAlignmentRole and index.isValid():
@@ -90,11 +97,10 @@ class OptionsModel(QAbstractTableModel):
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
         if orientation != Qt.Orientation.Horizontal:
             return None
+        if role == Role.DisplayRole and self._advice and section in (SPEED_COLUMN, VALUE_COLUMN):
+            return capitalised(self._scale.name) if section == SPEED_COLUMN else wording.unit_cost_name(self._advice)
         if role == Role.DisplayRole:
-            speed = section == SPEED_COLUMN and self._advice and self._advice.request.setting.workload.speed_unit
-            return speed or COLUMNS[section].title
-        if role == Role.ToolTipRole and section == VALUE_COLUMN and self._advice:
-            return f"Of a million {self._advice.request.setting.workload.work_unit}, and that against the best value's."
+            return COLUMNS[section].title
         if role == Role.ToolTipRole:
             return explained(self.headerData(section, orientation)) or None
         return alignment(COLUMNS[section].is_figure) if role == Role.TextAlignmentRole else None

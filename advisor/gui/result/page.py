@@ -1,4 +1,4 @@
-"""The advice: the verdict first, and then what stands behind it."""
+"""The advice: the short answer on the first screen, and under it what stands behind that."""
 
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
@@ -11,24 +11,25 @@ from advisor.catalog.load import Catalog
 from advisor.gui.background import Slices
 from advisor.gui.chart import Chart
 from advisor.gui.controls import Button
-from advisor.gui.result.options import OptionsTable
-from advisor.gui.result.picks import PickPanel
-from advisor.gui.result.study import Study
+from advisor.gui.result.offers import Offers
+from advisor.gui.result.tabs import OPTIONS, Tabs
 from advisor.gui.result.trying import Trying
+from advisor.gui.result.ways import Ways
 from advisor.gui.result.why_not import WhyNot
-from advisor.gui.theme import Theme
-from advisor.gui.widgets import STRETCH, Rows, card, column, columns, frame, label, row, show_text
-from advisor.present import wording
-from advisor.present.charts.advice import cost_plot, value_plot
-from advisor.present.messages import warnings_of
-from advisor.present.names import PICK_NAMES
-from advisor.present.sureness import sureness_words
+from advisor.gui.theme import Theme, scaled
+from advisor.gui.widgets import STRETCH, Grow, Rows, card, column, frame, label, prose, row, set_role, show_text
+from advisor.present import details, wording
+from advisor.present.charts.advice import cost_plot, rivals
+from advisor.present.offers import offers
+from advisor.present.sureness import LEVEL_NAMES, odds_words
 from advisor.present.verdict import answer
 
 if TYPE_CHECKING:
     from advisor.present.changes import Changes
 
+_WIDTH_PX, _SURE_PX = 1120, 200
 _LONGEST_NOTE = 500  # in letters; reports have it whole
+_LEVELS = {"clear": ("●●●", "pass"), "leaning": ("●●○", "strong"), "toss-up": ("●○○", "warn")}
 
 
 class ResultPage(QScrollArea):
@@ -38,104 +39,130 @@ class ResultPage(QScrollArea):
         super().__init__()
         self.advice: Decision | None = None
         self.slices = Slices(self)
-        self.verdict, self._asked, self.reasons = label(role="verdict"), label(role="small"), Rows()
+        self.about, self.words, self.asked = label(role="strong"), label(role="muted"), label(role="small")
+        self.verdict, self.reasons = label(role="verdict"), Rows(role="reason")
         self.verdict.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.panels = [PickPanel() for _ in PICK_NAMES]
-        self.suggestions = Rows()
-        self._suggested = card(label("What would change it", "heading"), self.suggestions)
-        self.cost_chart, self.value_chart = Chart(), Chart()
-        self._value_card = card(self.value_chart)
-        self._charts = frame(columns(card(self.cost_chart), self._value_card))
-        self.options, self.why_not = OptionsTable(), WhyNot(catalog)
-        self._options_card = card(self.options)
-        self.about, self._notes, self.study = label(role="strong"), Rows(role="muted"), Study(theme)
-        self.words, self.sure = label(), label(role="strong")
+        self.level, self.odds = label(wrap=False), label(role="small")
+        self._sure = frame(column(self.level, self.odds, STRETCH, spacing=3))
+        self._sure.setFixedWidth(scaled(_SURE_PX))
+        self.headline, self._since, self.moves = label(role="role"), label(role="heading"), Rows()
+        self._changes = card(self._since, prose(self.moves), spacing=4)
+        self.ways, self.offers, self.tabs = Ways(), Offers(), Tabs(theme)
+        self.undo, self._made = Button("Undo", "offer"), label(role="role", wrap=False)
+        self._undoing = frame(row(self._made, self.undo, STRETCH, spacing=12))
+        self.cost_chart, self.why_not, self.assumptions = Chart(210), WhyNot(catalog), self.tabs.assumptions
+        self._chart_card = card(self.cost_chart, STRETCH)
         for of_the_user in (self.about, self.words, self.verdict):
             of_the_user.setMinimumWidth(1)  # a long address must not widen the page
-        self.assumptions = Button("See and change what is assumed", "link")
-        self._since, self.headline, self.moves = label(role="role"), label(role="heading"), Rows()
-        self._changes = card(self._since, self.headline, self.moves, spacing=4)
-        content = column(
-            self._changes,
-            frame(
-                column(self.about, self.words, self.verdict, self.reasons, self.sure, self._asked, margin=16), "verdict"
-            ),
-            columns(*self.panels),
-            self._suggested,
-            self._charts,
-            self.study,
-            self._options_card,
-            card(self.why_not),
-            card(label("Good to know", "heading"), self._notes, row(self.assumptions, STRETCH)),
-            STRETCH,
-            spacing=14,
-            margin=18,
+        said = column(self.about, self.headline, self.verdict, prose(self.reasons), STRETCH, spacing=6)
+        content = frame(
+            column(
+                self._undoing,
+                row(Grow(said), self._sure, spacing=24),
+                self.ways,
+                prose(self.offers, 160),
+                column(prose(self.asked), prose(self.words)),
+                self._changes,
+                row(Grow(self._chart_card, 5), Grow(card(self.why_not, STRETCH), 4), spacing=12),
+                self.tabs,
+                STRETCH,
+                spacing=12,
+            )
         )
+        content.setMaximumWidth(scaled(_WIDTH_PX))
         self.setAccessibleName("Advice")
         self.setFrameShape(QScrollArea.Shape.NoFrame)
         self.setWidgetResizable(True)
-        self.setWidget(frame(content))
-        self.value_chart.clicked.connect(self._open_option)
-        for facts in (*(panel.facts for panel in self.panels), self.options.facts):
-            facts.opened.connect(self.evidence_wanted)
+        self.setWidget(frame(row(STRETCH, Grow(content, 1000), STRETCH, spacing=0, margin=16)))
+        self._undoing.hide()
+        self.offers.taken.connect(trying.apply)
+        self.undo.clicked.connect(trying.undo)
+        trying.undoable.connect(self._offer_undo)
+        self.ways.changed.connect(self._follow_columns)
+        self.ways.details_wanted.connect(self._open_option)
+        self.ways.all_wanted.connect(self._open_option)
+        self.tabs.options.pin_wanted.connect(self._pin)
+        self.tabs.options.facts.opened.connect(self.evidence_wanted)
         self.set_theme(theme)
+
+    @property
+    def busy(self) -> bool:
+        return self.slices.busy or self.tabs.slices.busy
 
     def set_theme(self, theme: Theme) -> None:
         self.cost_chart.set_theme(theme)
-        self.value_chart.set_theme(theme)
-        self.study.set_theme(theme)
+        self.tabs.set_theme(theme)
 
     def show_changes(self, changes: "Changes | None") -> None:
-        self._changes.setVisible(changes is not None)
+        show_text(self.headline, changes.headline if changes else "")
+        self._changes.setVisible(bool(changes and changes.details))
         if changes:
-            self._since.setText(changes.title.upper())
-            self.headline.setText(changes.headline)
+            self._since.setText(changes.title)
             self.moves.set_bullets(changes.details)
 
     def show_advice(self, advice: Decision, changes: "Changes | None", *, is_new: bool) -> None:
-        self.advice = advice
-        if is_new:
-            self.options.choose(None)
-            self.verticalScrollBar().setValue(0)
+        self.advice, needs, said, offered = advice, advice.request.needs, answer(advice), offers(advice)
         self.show_changes(changes)
-        words = " ".join((advice.request.needs.about or "").split())
-        show_text(self.about, advice.request.needs.title or "")
+        words = " ".join((needs.about or "").split())
+        show_text(self.about, needs.title or "")
         show_text(self.words, words if len(words) <= _LONGEST_NOTE else f"{words[:_LONGEST_NOTE]}…")
-        said = answer(advice)
         self.verdict.setText(said.verdict)
-        self.reasons.set_bullets(said.reasons)
-        show_text(self.sure, sureness_words(advice.request, advice.sureness) if advice.sureness else "")
-        self.suggestions.set_bullets(said.suggestions)
-        self._suggested.setVisible(bool(said.suggestions))
-        self._asked.setText(f"You asked: {wording.asked(advice)}")
-        picks = wording.panels(advice)
-        for index, panel in enumerate(self.panels):
-            panel.setVisible(index < len(picks))
-            if index < len(picks):
-                panel.show_pick(advice, *picks[index])
-        self._charts.setVisible(bool(picks))
-        self._value_card.setVisible(sum(option.pickable for option in advice.options) > 1)
-        if picks:
-            self.cost_chart.draw(cost_plot(advice))
-            self.value_chart.draw(value_plot(advice))
-        self.study.show_advice(advice, is_new=is_new)
-        self.slices.run(self._show_rest(advice))
-
-    def _show_rest(self, advice: Decision) -> Iterator[None]:
-        """What is furthest down waits until the top has been painted."""
-        yield
-        self._options_card.setVisible(bool(advice.options))
-        self.options.show_advice(advice)
-        self.why_not.show_advice(advice)
-        self._notes.set_bullets(wording.notes(advice))
+        self.reasons.set_bullets(text for text in said.reasons if all(text != one.outcome for one in offered))
+        self._sure.setVisible(advice.sureness is not None)
+        if sure := advice.sureness:
+            dots, role = _LEVELS[sure.level]
+            set_role(self.level, role)
+            self.level.setText(f"{dots}  {LEVEL_NAMES[sure.level]}")
+            self.level.setAccessibleName(f"How sure: {sure.level}")
+            self.odds.setText(odds_words(advice.request, sure))
+        self.ways.show_advice(advice, is_new=is_new)
+        self.offers.show_offers(offered)
+        self.offers.setVisible(bool(offered))
+        self.asked.setText(f"You asked: {wording.asked(advice)}")
+        if is_new:
+            self.verticalScrollBar().setValue(0)
+        self._follow_columns(is_new=is_new)
 
     def as_text(self) -> str:
         """The verdict with what qualifies it, to be pasted."""
         assert self.advice
-        said, recommended = answer(self.advice), self.advice.picks["recommended"]
-        points = [*said.reasons, *(warnings_of(recommended) if recommended else ())]
-        return "\n".join([said.verdict, *(f"- {point}" for point in points), self._asked.text()])
+        said = answer(self.advice)
+        points = [*said.reasons, *details.before_you_act(self.advice)[1]]
+        return "\n".join([said.verdict, *(f"- {point}" for point in points), self.asked.text()])
 
-    def _open_option(self, option_id: str) -> None:
-        self.options.choose(option_id)
-        self.ensureWidgetVisible(self.options.costs)
+    def _follow_columns(self, *, is_new: bool = False) -> None:
+        assert self.advice
+        options = {one.option.id: one.option for one in self.ways.shown if one.option}
+        self.tabs.options.show_pins(self.ways.pinned)
+        self.tabs.show_advice(self.advice, [*options.values()], is_new=is_new)
+        self.slices.run(self._show_rest(self.advice))
+
+    def _show_rest(self, advice: Decision) -> Iterator[None]:
+        drawn = rivals(advice, self.ways.shown)
+        self._chart_card.setVisible(bool(drawn))
+        yield  # until the first screen has been painted
+        if drawn:
+            self.cost_chart.draw(cost_plot(advice, drawn))
+        self.why_not.show_advice(advice)
+
+    def _offer_undo(self, action: str) -> None:
+        self._undoing.setVisible(bool(action))
+        self._made.setText(f"Your answers were changed: {action}.")
+        self.undo.setAccessibleName(f"Undo: {action}")
+
+    def _open_option(self, option_id: str | None = None) -> None:
+        self.tabs.options.choose(option_id)
+        self.tabs.turn_to(OPTIONS)
+        self.tabs.options.view.setFocus()
+        self.slices.run(self._scroll_to_tabs())
+
+    def _scroll_to_tabs(self) -> Iterator[None]:
+        while self.tabs.slices.busy:
+            yield
+        yield  # for the page to grow
+        self.verticalScrollBar().setValue(self.tabs.y())
+
+    def _pin(self, option_id: str) -> None:
+        self.ways.toggle_pin(option_id)
+        if option_id in self.ways.pinned:
+            self.verticalScrollBar().setValue(0)

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 
 from advisor.present.charts.plot import (
     DASHED,
+    GREY,
+    PURPLE,
     ROUND_STEPS,
     SERIES,
     Axis,
@@ -20,7 +22,7 @@ from advisor.present.charts.plot import (
 from advisor.present.selftest import Comparison, Trace
 from advisor.text import compact, figure
 
-_BAR_COLOURS = {"tested": SERIES[1], "same": SERIES[0], "other": SERIES[6]}
+_BAR_COLOURS = {"tested": PURPLE, "same": SERIES[1], "other": GREY}
 _MOST_POINTS = 600
 
 

@@ -1,0 +1,212 @@
+"""Keep, buy and rent in aligned columns, with the options that the user has pinned beside them."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QEvent, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtWidgets import QGridLayout, QLabel, QMenu, QWidget
+
+from advisor.api import Costed, Decision
+from advisor.gui.controls import Button, Panel, paint_rounded
+from advisor.gui.theme import colour, scaled
+from advisor.gui.widgets import STRETCH, Grow, column, frame, label, menu_text, row, set_role, show_text
+from advisor.present import ways
+from advisor.present.charts.plot import WAY_COLOURS
+from advisor.present.ways import MEMORY, ROWS, SPEED, Column
+from advisor.text import money
+
+MOST_PINNED = 2
+_MOST_OTHERS = 12
+_OTHERS = {"keep": "Other setups…", "buy": "Other cards…", "rent": "Other offers…"}
+_FIRST_ROW = 2  # under the titles and the names
+_PAD_PX = 10
+
+
+class _MemoryBar(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.share, self.ink = 0.0, QColor()
+        self.setFixedHeight(scaled(6))
+        self.setMaximumWidth(scaled(220))
+
+    def paintEvent(self, _event: QPaintEvent) -> None:
+        box = QRectF(self.rect())
+        with QPainter(self) as painter:
+            paint_rounded(painter, box, colour("edge"), 3)
+            paint_rounded(painter, box.adjusted(0, 0, (self.share - 1) * box.width(), 0), self.ink, 3)
+
+
+class WayColumn:
+    """Its widgets are cells of one grid, which keeps the rows level."""
+
+    def __init__(self, grid: QGridLayout, index: int) -> None:
+        self.shown: Column | None = None
+        self.title, self.tag, self.name = label(role="heading", wrap=False), label(role="role"), label(role="strong")
+        self.values, self.notes = {key: label() for key in ROWS}, {key: label(role="small") for key in ROWS}
+        self.bar, self.caveat, self.why_not = _MemoryBar(), label(role="warning"), label(role="muted")
+        self.others, self.pin, self.details = (Button(text, "link") for text in ("", "Pin", "Details"))
+        self.menu = QMenu(self.others)
+        self._cells = {key: self._cell(key) for key in ROWS}
+        self._links = frame(row(self.others, self.pin, self.details, STRETCH, spacing=12))
+        self.head = frame(row(self.title, Grow(self.tag)))
+        self._parts = self.head, self.name, *self._cells.values(), self.caveat, self._links
+        for at, part in enumerate(self._parts):
+            grid.addWidget(part, at, index)
+        self.why_not.setParent(grid.parentWidget())  # in the grid, a cell of several rows upsets their heights
+        for text in (self.name, self.caveat, self.why_not, self.tag, *self.values.values(), *self.notes.values()):
+            text.setMinimumWidth(1)  # a quote's long name must not widen the page
+        for text in (self.name, self.caveat, self.why_not):
+            text.setAlignment(Qt.AlignmentFlag.AlignTop)
+
+    def _cell(self, key: str) -> QWidget:
+        value, note = self.values[key], self.notes[key]
+        if key in (MEMORY, SPEED):
+            return frame(column(value, *([self.bar] if key == MEMORY else []), note, STRETCH, spacing=2))
+        value.setWordWrap(False)
+        return frame(row(value, Grow(note), spacing=6))
+
+    def hide(self) -> None:
+        self.shown = None
+        for part in (*self._parts, self.why_not):
+            part.hide()
+
+    def show(self, shown: Column, titles: dict[str, str], *, pinned: bool, can_pin: bool, has_others: bool) -> None:
+        self.shown = shown
+        self.head.show()
+        self.title.setText(shown.title)
+        self.tag.setText("✓ Advised" if shown.chosen else "Pinned" if pinned else "")
+        show_text(self.name, shown.name)
+        beside_figures = bool(titles) and not shown.option
+        show_text(self.caveat, "" if beside_figures else shown.caveat)
+        show_text(self.why_not, shown.caveat if beside_figures else "")
+        for key, widget in self._cells.items():
+            widget.setVisible(key in shown.cells)
+            if cell := shown.cells.get(key):
+                is_paid = key == shown.paid_row
+                set_role(self.values[key], "amount" if is_paid and shown.chosen else "strong" if is_paid else "plain")
+                self.values[key].setText(cell.text)
+                self.values[key].setAccessibleName(f"{shown.title}, {titles[key]}: {cell.text}")
+                show_text(self.notes[key], cell.note)
+        self.bar.share, self.bar.ink = shown.memory_share, QColor(WAY_COLOURS[shown.way])
+        self.bar.update()
+        self._links.setVisible(shown.option is not None)
+        show_text(self.others, _OTHERS[shown.way] if has_others else "")
+        show_text(self.pin, "Unpin" if pinned else "Pin" if can_pin else "")
+        for link in (self.pin, self.details):
+            link.setAccessibleName(f"{link.text()}: {shown.name}")
+
+
+class Ways(Panel):
+    changed = Signal()  # the user has put another option on show
+    details_wanted = Signal(str)  # an option's id
+    all_wanted = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._advice: Decision | None = None
+        self._instead: dict[str, str] = {}  # by way, the id of what the user chose to see
+        self.pinned: list[str] = []
+        self._grid = QGridLayout(self)
+        self._grid.setContentsMargins(16, 18, 16 + _PAD_PX, 12)
+        self._grid.setHorizontalSpacing(2 * _PAD_PX + 4)
+        self._grid.setVerticalSpacing(8)
+        self._titles: dict[str, QLabel] = {key: label(role="muted", wrap=False) for key in ROWS}
+        for at, (key, title) in enumerate(self._titles.items(), _FIRST_ROW):
+            side = Qt.AlignmentFlag.AlignTop if key in (MEMORY, SPEED) else Qt.AlignmentFlag.AlignVCenter
+            self._grid.addWidget(title, at, 0, side)
+        self.columns = [WayColumn(self._grid, index + 1) for index in range(len(ways.WAY_NAMES) + MOST_PINNED)]
+        for one in self.columns:
+            one.others.clicked.connect(partial(self._offer_others, one))
+            one.pin.clicked.connect(partial(self._on_option, one, self.toggle_pin))
+            one.details.clicked.connect(partial(self._on_option, one, self.details_wanted.emit))
+
+    @property
+    def shown(self) -> list[Column]:
+        return [one.shown for one in self.columns if one.shown]
+
+    def show_advice(self, advice: Decision, *, is_new: bool) -> None:
+        """Pins outlast a change to the answers, which is when they are of most use."""
+        if is_new or (self._advice and _best_ids(self._advice) != _best_ids(advice)):
+            self._instead.clear()  # or it could hide the new advice
+        self._advice = advice
+        self._fill()
+
+    def toggle_pin(self, option_id: str) -> None:
+        kept = [one for one in self.pinned if one != option_id and self._find(one)]
+        self.pinned = kept if option_id in self.pinned else [*kept, option_id][-MOST_PINNED:]
+        self._fill()
+        self.changed.emit()
+
+    def _find(self, option_id: str | None) -> Costed | None:
+        assert self._advice
+        every = (*self._advice.options, *self._advice.costed) if option_id else ()
+        return next((option for option in every if option.id == option_id), None)
+
+    def _fill(self) -> None:
+        advice = self._advice
+        assert advice
+        shown = [
+            ways.column(advice, option) if (option := self._find(self._instead.get(one.way))) else one
+            for one in ways.columns(advice)
+        ]
+        pins = [ways.column(advice, option)._replace(chosen=False) for option in map(self._find, self.pinned) if option]
+        every = [*shown, *pins]
+        titles = ways.row_titles(advice) if any(one.option for one in every) else {}
+        for key, title in self._titles.items():
+            show_text(title, titles.get(key, ""))
+        for index, widgets in enumerate(self.columns):
+            self._grid.setColumnStretch(index + 1, 0 if index >= len(every) else 3 if every[index].option else 2)
+            if index >= len(every):
+                widgets.hide()
+                continue
+            one, pinned = every[index], index >= len(shown)
+            others = (o for o in advice.options if o.way == one.way and o.pickable and o is not one.option)
+            can_pin = one.option is not None and one.option.id not in self.pinned
+            widgets.show(one, titles, pinned=pinned, can_pin=can_pin, has_others=not pinned and any(others))
+        self.update()
+
+    def _on_option(self, one: WayColumn, act: Callable[[str], object]) -> None:
+        assert one.shown and one.shown.option
+        act(one.shown.option.id)
+
+    def _offer_others(self, one: WayColumn) -> None:
+        assert self._advice and one.shown
+        one.menu.clear()
+        for option in ways.others(self._advice, one.shown.way)[:_MOST_OTHERS]:
+            total = money(option.total_cost, self._advice.currency)
+            action = one.menu.addAction(menu_text(f"{ways.name(option)}\t{total} in all"), partial(self._put, option))
+            action.setCheckable(True)
+            action.setChecked(option is one.shown.option)
+        one.menu.addSeparator()
+        one.menu.addAction("All options…", self.all_wanted.emit)
+        one.menu.popup(one.others.mapToGlobal(one.others.rect().bottomLeft()))
+
+    def _put(self, option: Costed) -> None:
+        self._instead[option.way] = option.id
+        self._fill()
+        self.changed.emit()
+
+    def event(self, event: QEvent) -> bool:
+        handled = super().event(event)
+        if event.type() in (QEvent.Type.Resize, QEvent.Type.LayoutRequest):  # the grid has just been laid out
+            for one in self.columns:
+                top = (one.name if one.name.text() else one.head).geometry().bottom() + scaled(8)
+                one.why_not.setGeometry(one.head.x(), top, one.head.width(), self.height() - top - _PAD_PX)
+        return handled
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        with QPainter(self) as painter:
+            for one in (one for one in self.columns if one.shown):
+                assert one.shown
+                box = QRectF(one.head.x() - _PAD_PX, 8, one.head.width() + 2 * _PAD_PX, self.height() - 16)
+                if one.shown.chosen:
+                    paint_rounded(painter, box, colour("tint"), 6)
+                box.setHeight(4)
+                ink = QColor(WAY_COLOURS[one.shown.way]) if one.shown.option else colour("border")
+                paint_rounded(painter, box, ink, 2)
+
+
+def _best_ids(advice: Decision) -> list[str | None]:
+    return [option.id if option else None for option in (advice.picks["recommended"], *advice.best.values())]
