@@ -22,11 +22,11 @@ from advisor.present.verdict import answer
 from advisor.text import capitalised, duration, figure, money_in
 
 MOST_LINES = 40
-_MORE = "--all has the costs, notes and other options, and --why-not NAME explains any card or computer."
+_MORE = "--all has the costs, notes, comparisons and other options. --why-not NAME explains any card or computer."
 
 
 def advice_screen(
-    advice: Decision, asked: Sequence[tuple[str, Sequence[str]]], *, study: bool, everything: bool
+    advice: Decision, asked: Sequence[tuple[str, Sequence[str]]], *, compare: bool, study: bool, everything: bool
 ) -> Iterator[str]:
     """`asked` has a title and the answers for each further question."""
     short, points = [*_short_answer(advice, everything)], [*_points(advice)]
@@ -39,7 +39,7 @@ def advice_screen(
     if everything:
         yield from _picks(advice)
         yield from section("Options, best value first", _options(advice))
-    if study or everything or advice.request.needs.compare:
+    if study or everything or compare:
         further = [comparisons.how_sure(advice), comparisons.map_sheet(advice)] if study or everything else []
         for sheet in filter(None, [*comparisons.sheets(advice, everything=everything), *further]):
             yield from section(sheet.title, block_lines(sheet.blocks))

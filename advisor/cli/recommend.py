@@ -82,7 +82,7 @@ def recommend(
         asked.append(("Why not", [". ".join(filter(None, row)) for row in explained]))
         if bargain_gpu and limit:
             asked.append((f"A second-hand {bargain_gpu.short_name}", [wording.walk_away_sentence(advice, limit)]))
-        print_lines(advice_screen(advice, asked, study=study, everything=everything))
+        print_lines(advice_screen(advice, asked, compare=bool(values["compare"]), study=study, everything=everything))
         if explain:
             from advisor.present.explain import of_memory, of_option
 

@@ -132,7 +132,7 @@ class _Trials:
             yield from self._allow("save-by-spot", ["spot"], most)
 
     def _allow(self, code: str, allowances: Sequence[str], most: float) -> Iterator[Finding]:
-        change = {"allow": tuple(dict.fromkeys((*self._request.needs.allow, *allowances)))}
+        change = {"allow": tuple(sorted({*self._request.needs.allow, *allowances}))}
         if (option := self._advised(change)) and option.total_cost < most:
             yield self._offer(code, change, option, allowed=[ALLOWANCES[name] for name in dict.fromkeys(allowances)])
 

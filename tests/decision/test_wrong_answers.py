@@ -146,3 +146,24 @@ def test_still_unified_memory_for_a_70b_model_with_no_pc_and_no_cloud():
 @pytest.mark.parametrize(("task", "work"), [("qlora", "20M"), ("lora", "100M"), ("train", "300M")])
 def test_still_rent_for_a_one_off_fine_tune(task, work):
     assert advised(task=task, model="llama-3.1-8b", work=work).kind == "rent"
+
+
+def test_old_software_alone_does_not_justify_a_very_dear_replacement():
+    lab = {"model": "vit-base", "jobs": 4, "utilization": 70, "site": "datacenter", "business": True}
+    assert advised(**lab, own="4x Tesla V100 SXM2 32 GB").kind == "keep"
+    assert advised(**lab, no_cloud=True).memory_gib <= 48  # more would be paid for and never used
+
+
+def test_a_service_stays_on_the_last_build_for_its_card():
+    assert advised(task="infer", model="yolov8s", streams=4, fps=15, own="GTX 1070").kind == "keep"
+
+
+def test_the_purchase_beside_keeping_is_a_real_step_up():
+    best = ranked(task="infer", model="flux.1-dev", own="RTX 3090", hours_per_week=8).best
+    assert best["buy"].speed.value >= 1.5 * best["keep"].speed.value
+
+
+def test_a_small_firm_that_asks_for_speed_gets_it_second_hand_if_no_new_card_would_do():
+    studio = {"task": "infer", "model": "flux.1-dev", "own": "RTX 3090", "business": True, "prefer": "speed"}
+    assert advised(**studio, hours_per_week=40, budget=5000).kind == "buy_used"
+    assert advised(**studio, hours_per_week=40, budget=15_000).kind == "buy_new"

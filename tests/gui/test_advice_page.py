@@ -114,7 +114,7 @@ def test_undo_is_withdrawn_once_the_answers_are_edited(qtbot, window, tmp_path):
     click(window.sidebar.steps[3])
     fill(window, budget="500")
     assert not finish(qtbot, window).undo.isVisible()
-    assert result.advice.request.needs.allow == ("spot",)
+    assert result.advice.request.needs.allow == {"spot"}
 
 
 def test_when_nothing_fits_each_of_the_nearest_ways_is_one_click_away(qtbot, window, tmp_path):

@@ -23,7 +23,7 @@ from advisor.gui.about import AboutDialog
 from advisor.gui.sheets import SheetsDialog
 from advisor.gui.widgets import Fold
 from advisor.store import remembered
-from tests.gui.using import click, fill, finish
+from tests.gui.using import click, fill, finish, turn_to
 
 WAIT_MS = 60_000
 CONTROLS = QAbstractButton | QLineEdit | QComboBox | QSlider | QTableView | QTextEdit
@@ -56,6 +56,11 @@ def every_page(qtbot, window):
             for tab, button in window.catalog.tabs.items():
                 click(button)
                 yield tab
+        elif name == "Advice":
+            for title, button in window.result.tabs.buttons.items():
+                if button.isVisible():
+                    turn_to(qtbot, window, title)
+                    yield title
         else:
             yield name
 
