@@ -7,7 +7,6 @@ from datetime import datetime
 from itertools import pairwise
 from urllib.parse import unquote, urlsplit
 
-import click
 import pytest
 from markdown_it import MarkdownIt
 
@@ -15,7 +14,6 @@ import advisor
 from advisor import clock
 from advisor.catalog.evidence import bundled_evidence
 from advisor.catalog.load import bundled_path
-from advisor.cli.commands import cli as commands
 from advisor.inputs.assumptions import usual_assumptions
 from advisor.inputs.examples import example_plans
 from advisor.inputs.fields import ALLOWANCES
@@ -27,10 +25,11 @@ from advisor.present.wording import default_of
 from advisor.text import month_name
 from db.builder.pages import pages
 from tests.conftest import ROOT
-from tests.inputs.manual import with_current_tables
+from tests.inputs.manual import commands, current_pages
 from tests.reports import pdf_pages, squeezed
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+every_page = pytest.mark.parametrize("path", PAGES, ids=lambda path: path.relative_to(ROOT).as_posix())
 
 
 def page(name):
@@ -65,23 +64,38 @@ def anchors(path):
     return {re.sub(r"[^\w -]", "", text.lower()).replace(" ", "-") for text in texts}
 
 
-def leaves(group):
-    for name in group.list_commands(None):
-        command = group.get_command(None, name)
-        inner = leaves(command) if isinstance(command, click.Group) else [("", command)]
-        yield from ((f"{name} {rest}".strip(), leaf) for rest, leaf in inner)
+def examples(path):
+    """The arguments of each `gpu-advisor` command in the page's shell blocks."""
+    blocks = (token.content for token in tokens(path) if token.type == "fence" and token.info == "sh")
+    lines = (shlex.split(line, comments=True) for text in blocks for line in text.replace("\\\n", " ").splitlines())
+    return [words[1:] for words in lines if words[:1] == ["gpu-advisor"] and words[1:]]
 
 
 def test_every_command_and_flag_is_documented():
-    for name, command in leaves(commands):
+    for name, command in commands().items():
         assert f"gpu-advisor {name}" in page("command-line.md")
         for flag in (flag for parameter in command.params for flag in parameter.opts if flag.startswith("--")):
             assert f"`{flag}`" in page("command-line.md")
 
 
-def test_the_tables_of_flags_are_current():
-    text = page("command-line.md")
-    assert text == with_current_tables(text), "run: python -m tests.inputs.manual"
+def test_the_generated_tables_are_current():
+    for name, text in current_pages().items():
+        assert page(name) == text, "run: python -m tests.inputs.manual"
+
+
+@every_page
+def test_the_commands_on_every_page_exist_and_take_their_flags(path):
+    known = commands()
+    for words in examples(path):
+        length = 1 if words[0] in known else 2
+        known[" ".join(words[:length])].make_context("gpu-advisor", words[length:])
+
+
+def test_the_guides_terminal_session_runs(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    session = examples(ROOT / "docs" / "guide" / "terminal.md")
+    assert session and all(cli(*words, "--json").json["format"] == 1 for words in session)
+    assert (tmp_path / "advice.html").exists()
 
 
 @pytest.mark.parametrize("line", block("command-line.md", "sh").splitlines())
@@ -136,9 +150,10 @@ def test_the_example_price_list_is_imported(cli, tmp_path):
 def test_assumptions_and_allowances_are_documented(catalog):
     desk, rack = usual_assumptions(catalog), usual_assumptions(catalog, datacenter=True)
     for name in desk._fields:
-        assert f"| `{name}` | {default_of(name, desk, rack)} | {EXPLANATIONS[name].reason} |" in page("costs.md")
+        about = EXPLANATIONS[name]
+        assert f"| `{name}` | {about.label} | {default_of(name, desk, rack)} | {about.reason} |" in page("costs.md")
     assert all(f"`{name}`" in page("costs.md") for name in LINE_NAMES)
-    assert all(f"`{name}`" in page("advice.md") for name in example_plans())
+    assert all(f"`{name}`" in page("plans.md") for name in example_plans())
     assert all(f"`{key}`" in page("command-line.md") for key in Quote._fields)
     assert all(f"| `{name}` |" in page("advice.md") for name in ALLOWANCES)
 
@@ -171,7 +186,7 @@ def test_what_the_limits_say_of_the_catalog_is_current(catalog):
     assert f"a rate in {sum(len(code) == 2 for code in catalog.sales_taxes)} countries" in limits
 
 
-@pytest.mark.parametrize("path", PAGES, ids=lambda path: path.relative_to(ROOT).as_posix())
+@every_page
 def test_links_and_anchors_resolve(path):
     broken = [
         f"{target}#{anchor}"
@@ -182,5 +197,5 @@ def test_links_and_anchors_resolve(path):
 
 
 def test_the_contents_list_every_page():
-    listed = {target.name for target, _ in links(ROOT / "docs" / "README.md")}
-    assert {path.name for path in PAGES} - listed == {"README.md"}
+    contents = ROOT / "docs" / "README.md"
+    assert {*PAGES} - {target for target, _ in links(contents)} == {contents, ROOT / "README.md"}

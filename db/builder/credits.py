@@ -6,10 +6,11 @@ from advisor.catalog.records import Source
 
 _HEAD = """# Sources
 
-Made by `python -m db.builder` from the two `sources.csv` files in `db/`, which also have versions. Figures were taken
-from these and changed in form; [data.md](data.md) says how. "Facts only" means that no open licence was found.
-The date is that of a source's newest figure, or where it gives none, the day it was read.
-"Relayed" figures were quoted by a third party, and the site itself was not opened.
+`python -m db.builder` writes this page from the two `sources.csv` files in `db/`, which also record each source's
+version. Figures were taken from these sources and changed in form, as [Catalog data](data.md) describes.
+
+The date is that of a source's newest figure, or the day that it was read if it gives no date. "Facts only" means that
+no open licence was found. "Relayed" means that a third party quoted the figures, and the site itself was not opened.
 
 | Source | Date | Licence | Credit |
 |---|---|---|---|

@@ -10,8 +10,9 @@ from advisor.present.sheet import Picture
 from db.builder.credits import credits_page
 
 _PREFACE = (
-    "What `gpu-advisor accuracy` prints, written here by `python -m db.builder`. [estimates.md](estimates.md) has the "
-    "models, and [data.md](data.md#when-a-figure-worsens) what happens when a figure worsens."
+    "`python -m db.builder` writes this page, and `gpu-advisor accuracy` prints the same figures. "
+    "[Estimates](estimates.md) explains the methods, and [Catalog data](data.md#when-a-figure-worsens) says what "
+    "happens when a figure worsens."
 )
 
 
