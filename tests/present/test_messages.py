@@ -18,7 +18,7 @@ from tests.conftest import ROOT
 from tests.helpers import ask, option
 from tests.traces import capped_p40, flipped_bit, judged, training
 
-MAKERS = {*SEVERITIES, "Finding", "_offer", "_replace"}
+MAKERS = {"_allow", *SEVERITIES, "Finding", "_offer", "_replace"}
 # What can stand in each code that is put together.
 PARTS = {
     "no-{}-price": ("new", "used"),
