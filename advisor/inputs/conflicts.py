@@ -21,20 +21,23 @@ def check_conflicts(answers: Mapping[str, Any], amounts: Mapping[str, Amount]) -
     _check_work(answers, amounts)
     for key, wanted in (("fps", "streams"), ("peak_percent", "peak")):
         if key in answers and wanted not in answers:
-            raise InputError(wanted, f"A setting of {key} needs {wanted}, such as {amounts[wanted].example}.")
+            message = f"{amounts[key].label} ({key}) also needs a value for {wanted}"
+            raise InputError(wanted, f"{message}, such as {amounts[wanted].example}.")
     if answers.get("business") and answers.get("tax"):
-        raise InputError("tax", f"A tax of {number(answers['tax'])}% contradicts business, which pays none. Drop one.")
+        raise InputError(
+            "tax", f"A tax of {number(answers['tax'])}% contradicts business, which pays none. Remove one."
+        )
     if answers.get("only_quotes") and not answers.get("quotes"):
         raise InputError("only_quotes", "With only_quotes there is nothing to compare: give at least one quote.")
     for key in ("region", "providers"):
         if answers.get("no_cloud") and answers.get(key):
-            raise InputError(key, f"A choice of {key} contradicts no_cloud, which rules out renting. Drop one.")
+            raise InputError(key, f"A choice of {key} contradicts no_cloud, which rules out renting. Remove one.")
 
 
 def _check_work(answers: Mapping[str, Any], amounts: Mapping[str, Amount]) -> None:
     if "work" in answers and "busy" in answers:
         message = f"A setting of busy at {number(answers['busy'])}% contradicts work, which keeps the GPU busy"
-        raise InputError("busy", f"{message} until it is done. Drop one.")
+        raise InputError("busy", f"{message} until it is done. Remove one.")
     if "work" not in answers and "per" in answers:
         raise InputError("work", f"Period {quoted(answers['per'])} needs an amount of work, such as 300M.")
     if "deadline_days" in answers and ("work" not in answers or answers.get("per", "once") != "once"):

@@ -26,29 +26,32 @@ GPU_COUNT = Amount("count", "Number of GPUs", 1, 16, "2", whole=True)
 
 # The figures of the `breakeven` command, with their help. Each is 0 when left out.
 BREAKEVEN_FIGURES = (
-    (Amount("upfront", "Upfront price", 0, UNBOUNDED, "2,200", is_money=True), "The hardware's price."),
-    (Amount("overhead", "Overhead", 0, 999, "50%", PERCENT_UNITS), "Percent of the price, counted once at purchase."),
-    (Amount("rent_per_hour", "Rent per hour", 0, 1e6, "2.14", HOURLY_UNITS, is_money=True), "The rental's price."),
-    (Amount("utilization", "Utilization", 0, 100, "15%", PERCENT_UNITS), "The percent of time in use."),
-    (Amount("months", "Months", 0, 240, "36", MONTH_UNITS), "The horizon."),
-    (Amount("watts", "Power draw", 0, 1e7, "450", WATT_UNITS), "Power drawn in use."),
-    (Amount("electricity", "Power price", 0, UNBOUNDED, "0.25", {"/kwh": 1}, is_money=True), "Of one kWh."),
-    (Amount("resale", "Resale", 0, UNBOUNDED, "800", is_money=True), "What selling brings back."),
+    (Amount("upfront", "Upfront price", 0, UNBOUNDED, "2,200", is_money=True), "The purchase price."),
+    (Amount("overhead", "Overhead", 0, 999, "50%", PERCENT_UNITS), "Extra costs, as a percentage of the price."),
+    (Amount("rent_per_hour", "Rent per hour", 0, 1e6, "2.14", HOURLY_UNITS, is_money=True), "The hourly rent."),
+    (Amount("utilization", "Utilization", 0, 100, "15%", PERCENT_UNITS), "The share of all time that it is in use."),
+    (Amount("months", "Months", 0, 240, "36", MONTH_UNITS), "The period over which costs are added up."),
+    (Amount("watts", "Power draw", 0, 1e7, "450", WATT_UNITS), "The power that it draws while in use, in watts."),
+    (
+        Amount("electricity", "Electricity price", 0, UNBOUNDED, "0.25", {"/kwh": 1}, is_money=True),
+        "What you pay for one kWh.",
+    ),
+    (Amount("resale", "Resale", 0, UNBOUNDED, "800", is_money=True), "What you sell it for at the end."),
 )
 BREAKEVEN_AMOUNTS = {amount.key: amount for amount, _ in BREAKEVEN_FIGURES}
 
-# Kinds of option that are listed but are no pick unless the user allows them.
+# Kinds of option that are listed but are not recommended unless the user allows them.
 ALLOWANCES = {
     "spot": "spot rentals, which can be interrupted",
     "community": "rentals on other people's machines",
     "unavailable": "rentals that are mostly sold out or probably gone",
     "arm": "rentals with an Arm processor",
-    "old-software": "cards that current software has dropped",
-    "unmeasured": "AMD, Intel and Apple on work where they have not been measured",
+    "old-software": "cards that current software no longer supports",
+    "unmeasured": "AMD, Intel and Apple GPUs that have not been measured on this work",
     "passive": "fanless server cards in a desktop",
     "geforce": "GeForce and Titan cards in a data centre",
     "lone-price": "cards whose price rests on one listing",
-    "tight-memory": "cards with under 8 GiB, or with almost no memory to spare",
+    "tight-memory": "cards with under 8 GiB of VRAM, or almost none to spare",
     "slow": "chat at under 5 tokens/s",
     "extra-cards": "more GPUs than the work calls for",
 }

@@ -15,16 +15,16 @@ from advisor.inputs.conflicts import check_conflicts
 from advisor.inputs.fields import BUDGET, COMPUTER, QUOTES, UNBOUNDED, USAGE, WORK, Choice, Field
 from advisor.inputs.quotes import read_quotes
 
-_TASKS = {"train": "Train all weights", "lora": "LoRA: faster, in more memory", "qlora": "QLoRA: the least memory",
-          "infer": "Run it"}  # fmt: skip
+_TASKS = {"train": "Train all weights", "lora": "LoRA (faster)", "qlora": "QLoRA (least VRAM)", "infer": "Inference"}
 _OPTIMIZERS = {"adamw": "AdamW", "adamw-8bit": "8-bit AdamW", "sgd": "SGD", "adafactor": "Adafactor"}
-_SHARDINGS = {"zero3": "ZeRO-3 or FSDP2", "zero2": "ZeRO-2", "zero1": "ZeRO-1", "fsdp1": "The first FSDP"}
+_SHARDINGS = {"zero3": "ZeRO-3 or FSDP2", "zero2": "ZeRO-2", "zero1": "ZeRO-1", "fsdp1": "FSDP1"}
 _KV_PRECISIONS = Choice(
-    {"f16": "16 bits", "q8_0": "8 bits", "q4_0": "4 bits"},
+    {"f16": "16-bit", "q8_0": "8-bit", "q4_0": "4-bit"},
     {"fp16": "f16", "bf16": "f16", "fp8": "q8_0", "q8": "q8_0", "8bit": "q8_0", "q4": "q4_0", "4bit": "q4_0"},
 )
-_PREFERENCES = {"cost": "The lowest cost", "balanced": "A balance", "speed": "Speed"}
-_OPEN = "Left to the advice"
+_PREFERENCES = {"cost": "Lowest cost", "balanced": "A balance", "speed": "Speed"}
+_HOSTS = {"have": "Yes", "none": "No, add one to the price"}
+_OPEN = "Used if needed to fit"
 _CONTEXT_UNITS = {"k": 1024, "tokens": 1}  # a "32k" context is 32,768 tokens
 
 
@@ -37,139 +37,162 @@ class Needs:
     """
 
     # fmt: off
-    task: Annotated[str, Field(WORK, "Task", Choice(_TASKS), "Train all weights, fine-tune, or run it.")] = "train"
+    task: Annotated[str, Field(WORK, "Task", Choice(_TASKS),
+        "Whether you train all of the model's weights, fine-tune it with LoRA or QLoRA, or run it.")] = "train"
     model: Annotated[str | None, Field(WORK, "Model", f.read_name,
-        "A catalog name or hub id, a config.json or its folder, or a size such as 13B.", "Follows the task")] = None
+        "A name in the catalog, a size such as 8B, a Hugging Face id, or the path of a config.json or its folder.",
+        "Depends on the task")] = None
     precision: Annotated[str | None, Field(WORK, "Precision", f.read_name,
-        "fp32, tf32, fp16, bf16, fp8, int8, nf4, awq, gptq, or a GGUF name such as Q4_K_M.",
-        "Follows the work. Video streams get int8, and vLLM for a throughput or a business fp8")] = None
+        "The precision or quantization: fp32, tf32, fp16, bf16, fp8, int8, nf4, awq, gptq, or a GGUF type such as "
+        "Q4_K_M.", "Depends on the work: int8 for video streams, and fp8 with vLLM for a throughput or a business")
+        ] = None
     batch: Annotated[int | None, Field(WORK, "Batch size", f.whole(1, 65_536, "8"),
-        "The batch on each GPU, or users at once.", "Follows the work")] = None
-    context: Annotated[int | None, Field(WORK, "Context", f.whole(1, 2**24, "4096 or 32k", _CONTEXT_UNITS),
-        "Sequence length.", "2,048 to train and 4,096 to run, or the model's limit if lower", unit="tokens")] = None
+        "The batch size on each GPU. For chat, it is the number of simultaneous users.", "Depends on the work")] = None
+    context: Annotated[int | None, Field(WORK, "Context length", f.whole(1, 2**24, "4096 or 32k", _CONTEXT_UNITS),
+        "The longest sequence, counting both the prompt and the answer.",
+        "2,048 for training and 4,096 for inference, or the model's limit if that is lower", unit="tokens")] = None
     runtime: Annotated[str | None, Field(WORK, "Runtime", f.read_name,
-        "To run a language model: llama.cpp, transformers or vllm.", "llama.cpp for GGUF, or else transformers")] = None
-    optimizer: Annotated[str, Field(WORK, "Optimizer", Choice(_OPTIMIZERS), "For training.")] = "adamw"
-    checkpointing: Annotated[bool | None, Field(WORK, "Checkpointing", f.read_switch,
-        "Activations are recomputed, not kept.", "On from 1B parameters")] = None
-    accumulation: Annotated[int | None, Field(WORK, "Accumulation", f.whole(1, 65_536, "8"),
-        "Batches to each step of the optimizer.", "Follows the work")] = None
+        "The software that runs a language model: llama.cpp, transformers or vllm.",
+        "llama.cpp for GGUF, otherwise transformers")] = None
+    optimizer: Annotated[str, Field(WORK, "Optimizer", Choice(_OPTIMIZERS),
+        "The optimizer used in training. Its state takes VRAM.")] = "adamw"
+    checkpointing: Annotated[bool | None, Field(WORK, "Gradient checkpointing", f.read_switch,
+        "Saves VRAM by recomputing activations instead of storing them.", "On from 1B parameters")] = None
+    accumulation: Annotated[int | None, Field(WORK, "Gradient accumulation steps", f.whole(1, 65_536, "8"),
+        "The number of batches in each optimizer step.", "Depends on the work")] = None
     chunked_loss: Annotated[bool | None, Field(WORK, "Chunked loss", f.read_switch,
-        "The loss is worked out in pieces, as Liger, Unsloth and torchtune can.", _OPEN)] = None
+        "Saves VRAM by computing the loss in pieces, as Liger, Unsloth and torchtune can.", _OPEN)] = None
     lora_rank: Annotated[int, Field(WORK, "LoRA rank", f.whole(1, 4096, "16"),
-        "Of the adapters, which are on every linear layer.")] = 16
+        "The rank of the LoRA adapters. Every linear layer is assumed to have one.")] = 16
     sharding: Annotated[str, Field(WORK, "Sharding", Choice(_SHARDINGS),
-        "For training a model that one GPU cannot hold. zero3 is also FSDP2, and fsdp1 the first FSDP.")] = "zero3"
-    gpu_share_percent: Annotated[float | None, Field(WORK, "GPU share", f.percent(10, 100, "85%"),
-        "The share of unified memory that the GPU may use.", "The system's, raised where the work needs it",
+        "How training is split when one GPU cannot hold the model. ZeRO-3 also stands for FSDP2.")] = "zero3"
+    gpu_share_percent: Annotated[float | None, Field(WORK, "GPU share of unified memory", f.percent(10, 100, "85%"),
+        "How much of a unified memory, such as a Mac's, the GPU may use.", "The system's limit, raised if needed",
         unit="%", key="gpu_share")] = None
     kv_precision: Annotated[str | None, Field(WORK, "KV cache precision", _KV_PRECISIONS,
-        "Of the KV cache, when running a language model.", _OPEN)] = None
-    offload_encoders: Annotated[bool | None, Field(WORK, "Offload the encoders", f.read_switch,
-        "In image generation, the text encoders and VAE wait in system RAM between stages.", _OPEN)] = None
-    tiled_decode: Annotated[bool | None, Field(WORK, "Tiled decoding", f.read_switch,
-        "A generated image is decoded in tiles.", _OPEN)] = None
-    swap_percent: Annotated[float | None, Field(WORK, "Blocks swapped", f.percent(0, 100, "50%"),
+        "The precision of a language model's KV cache during inference.", "8-bit if needed to fit")] = None
+    offload_encoders: Annotated[bool | None, Field(WORK, "Offload text encoders and VAE", f.read_switch,
+        "In image generation, keeps the text encoders and VAE in system RAM between stages.", _OPEN)] = None
+    tiled_decode: Annotated[bool | None, Field(WORK, "Tiled VAE decoding", f.read_switch,
+        "Saves VRAM by decoding each generated image in tiles.", _OPEN)] = None
+    swap_percent: Annotated[float | None, Field(WORK, "Blocks swapped to RAM", f.percent(0, 100, "50%"),
         "The share of an image model's blocks that is swapped to system RAM.", _OPEN, unit="%")] = None
-    min_memory_gib: Annotated[float | None, Field(WORK, "Memory", f.number(0.1, 4096, "24 or 24 GB", f.GIB_UNITS),
-        "The least on each GPU. With no model, this is the whole memory need.", unit="GB", key="min_memory")] = None
-    min_speed: Annotated[float | None, Field(WORK, "Speed", f.number(0, UNBOUNDED, "10", f.SPEED_UNITS),
-        "The least speed, in the workload's unit a second.", "Any")] = None
+    min_memory_gib: Annotated[float | None, Field(WORK, "Minimum VRAM", f.number(0.1, 4096, "24 or 24 GB", f.GIB_UNITS),
+        "The least VRAM that each GPU must have. If no model is named, this is all that the work needs.",
+        unit="GB", key="min_memory")] = None
+    min_speed: Annotated[float | None, Field(WORK, "Minimum speed", f.number(0, UNBOUNDED, "10", f.SPEED_UNITS),
+        "The lowest speed that you would accept, in the work's own unit, such as tokens/s.", "Any")] = None
 
     hours_per_week: Annotated[float | None, Field(USAGE, "Hours a week",
         f.number(0.01, 168, "15", {"h": 1, "hours": 1, "hrs": 1}),
-        "Time that the GPU is occupied. A working week is 40; day and night is 168.", "10")] = None
+        "How long the GPU is in use each week. A working week is 40 hours, and day and night is 168.", "10")] = None
     utilization_percent: Annotated[float | None, Field(USAGE, "Utilization", f.percent(0.01, 100, "60%"),
-        "The share of all time, day and night, that the GPU is occupied.", unit="%", key="utilization")] = None
+        "The share of all time, day and night, that the GPU is in use.", unit="%", key="utilization")] = None
     busy_percent: Annotated[float | None, Field(USAGE, "Busy time", f.percent(0.1, 100, "20%"),
-        "The share of the hours in use that the GPU is at work, and not waiting for a request.",
+        "The share of its hours in use that the GPU spends working rather than waiting for a request.",
         unit="%", key="busy")] = None
     work: Annotated[float | None, Field(USAGE, "Work", f.number(1, UNBOUNDED, "300M", f.WORK_UNITS),
-        "A fixed amount instead: tokens, images, sequences or seconds of audio.")] = None
+        "A fixed amount of work, in place of hours: tokens, images, sequences or seconds of audio.")] = None
     per: Annotated[str | None, Field(USAGE, "Period",
-        Choice({"once": "Once", "week": "Every week", "month": "Every month"}), "How often it comes.", "Once")] = None
+        Choice({"once": "Once", "week": "Every week", "month": "Every month"}),
+        "How often that amount of work must be done.", "Once")] = None
     deadline_days: Annotated[float | None, Field(USAGE, "Deadline in days",
-        f.number(0.01, 3650, "5", {"d": 1, "day": 1, "days": 1}), "For one-off work.", "14")] = None
+        f.number(0.01, 3650, "5", {"d": 1, "day": 1, "days": 1}), "How many days one-off work may take.", "14")] = None
     months: Annotated[float, Field(USAGE, "Months", f.number(1, 240, "36", f.MONTH_UNITS),
-        "The horizon. A bought card is counted as sold at the end.")] = 36
+        "The period over which costs are added up. A card that you buy is counted as sold at the end.")] = 36
     jobs: Annotated[int | None, Field(USAGE, "Jobs at once", f.whole(1, 1000, "4"),
-        "Each job gets GPUs of its own. People who chat with one model are a batch.", "1")] = None
+        "How many jobs run at the same time, each on its own GPUs. For people who share one chat model, set the "
+        "batch size instead.", "1")] = None
     throughput: Annotated[float | None, Field(USAGE, "Throughput", f.number(0.001, 1e9, "3,000", f.SPEED_UNITS),
-        "Or a total speed to serve, in the workload's unit a second. GPUs are added until they carry it.")] = None
+        "The total speed that a service must sustain, in place of jobs. GPUs are added until they reach it.")] = None
     streams: Annotated[int | None, Field(USAGE, "Video streams", f.whole(1, 1e6, "93"),
-        "Or a number of video streams. Each frame is one image.")] = None
-    fps: Annotated[float | None, Field(USAGE, "Frames a second", f.number(0.01, 999, "30", {"fps": 1}),
-        "In each stream.", "30")] = None
-    peak: Annotated[float | None, Field(USAGE, "Peak", f.number(0.001, 1e9, "8", f.SPEED_UNITS),
-        "The jobs, throughput or streams at the busiest times. Peaks can be rented.", "No peaks")] = None
-    peak_percent: Annotated[float | None, Field(USAGE, "Time at the peak", f.percent(0.01, 100, "10%"),
-        "The share of the time in use that is at the peak.", "10", unit="%")] = None
+        "The number of video streams to analyse, in place of a throughput. Each frame counts as one image.")] = None
+    fps: Annotated[float | None, Field(USAGE, "Frames per second", f.number(0.01, 999, "30", {"fps": 1}),
+        "The frame rate of each video stream.", "30")] = None
+    peak: Annotated[float | None, Field(USAGE, "Peak load", f.number(0.001, 1e9, "8", f.SPEED_UNITS),
+        "The jobs, throughput or streams at the busiest times. GPUs can be rented for the peaks.", "No peaks")] = None
+    peak_percent: Annotated[float | None, Field(USAGE, "Time at peak load", f.percent(0.01, 100, "10%"),
+        "The share of the hours in use that is spent at the peak load.", "10", unit="%")] = None
 
     budget: Annotated[float | None, Field(BUDGET, "Budget", f.money(0, UNBOUNDED, "1,500 or $2k"),
-        "Caps what is paid up front, or all the rent.", "No limit")] = None
+        "The most that you would pay up front, or in rent over the whole period.", "No limit")] = None
     prefer: Annotated[str, Field(BUDGET, "Preference", Choice(_PREFERENCES),
-        "What counts when usage is in hours: the total cost, speed, or both.")] = "balanced"
+        "How cost is weighed against speed. For a fixed amount of work or a throughput, only the cost counts.")
+        ] = "balanced"
     country: Annotated[str, Field(BUDGET, "Country", f.read_name,
-        "Sets the currency, tax and power price. An ISO code or a name, or a state or province as US-CA.")] = "US"
+        "Sets the currency, tax and electricity price. Give a name or an ISO code, or a state or province such as "
+        "US-CA.")] = "US"
     currency: Annotated[str | None, Field(BUDGET, "Currency", f.read_name,
-        "Of all amounts, given and shown.", "That of an amount, or the country's, or USD", metavar="CODE")] = None
-    electricity_per_kwh: Annotated[float | None, Field(BUDGET, "Power price",
-        f.money(0, UNBOUNDED, "0.25", {"/kwh": 1}), "The price of a kWh.", "The country's", key="electricity")] = None
-    tax_percent: Annotated[float | None, Field(BUDGET, "Tax", f.percent(0, 100, "19%"),
-        "Sales tax or VAT, on hardware and rent. Put 0 if you can reclaim it.", "The country's; none for the US",
+        "The currency of every amount that you give or see.",
+        "The one typed with an amount, otherwise the country's, otherwise USD", metavar="CODE")] = None
+    electricity_per_kwh: Annotated[float | None, Field(BUDGET, "Electricity price",
+        f.money(0, UNBOUNDED, "0.25", {"/kwh": 1}), "What you pay for one kWh.", "The country's",
+        key="electricity")] = None
+    tax_percent: Annotated[float | None, Field(BUDGET, "Sales tax or VAT", f.percent(0, 100, "19%"),
+        "The tax added to new hardware and to rent. Enter 0 if you can reclaim it.", "The country's; none for the US",
         unit="%", key="tax")] = None
-    business: Annotated[bool, Field(BUDGET, "For a business", f.read_switch,
-        "No tax, and a business's power price where it is known.")] = False
-    co2_g_per_kwh: Annotated[float | None, Field(BUDGET, "CO2 of a kWh", f.number(0, 2000, "350", {"g": 1, "g/kwh": 1}),
-        "Of your electricity.", "The country's", unit="grams")] = None
+    co2_g_per_kwh: Annotated[float | None, Field(BUDGET, "CO2 per kWh", f.number(0, 2000, "350", {"g": 1, "g/kwh": 1}),
+        "The carbon intensity of your electricity.", "The country's", unit="grams")] = None
 
+    business: Annotated[bool, Field(COMPUTER, "This is for a business", f.read_switch,
+        "Prefers new hardware, counts no sales tax, and uses the business price of electricity where it is known.")
+        ] = False
     own: Annotated[str | None, Field(COMPUTER, "Your GPU", f.read_name,
-        'Your GPU, such as "RTX 3060 12GB", "2x RTX 3090" or "M2 Pro 32GB".', "Detected", metavar="GPU|none")] = None
+        'The GPU that you have, such as "RTX 3060 12GB", "2x RTX 3090" or "M2 Pro 32GB".', "Detected",
+        metavar="GPU|none")] = None
     selftest: Annotated[str | None, Field(COMPUTER, "Self-test", f.read_name,
-        "A saved self-test of that GPU, which also names it.", "Its newest kept one", metavar="FILE|none")] = None
+        "A saved self-test of your GPU. It also says which GPU you have.", "The newest saved for that GPU",
+        metavar="FILE|none")] = None
     sell: Annotated[bool, Field(COMPUTER, "I would sell it to pay for a replacement", f.read_switch,
-        "You would sell it to pay for a replacement.")] = False
+        "You would sell your GPU to help pay for a replacement.")] = False
     sell_for: Annotated[float | None, Field(COMPUTER, "Selling price", f.money(0, UNBOUNDED, "700"),
-        "You would sell it, for this much.", "Its second-hand price, less the loss in selling")] = None
-    host: Annotated[str | None, Field(COMPUTER, "Host", Choice({"have": "Yes", "none": "No, add one to the price"}),
-        "Whether you have a computer to put cards in.", "have, but none for a data centre, a laptop or a Mac")] = None
-    slots: Annotated[int | None, Field(COMPUTER, "Free slots", f.whole(0, 16, "2"),
-        "How many cards the computer takes, counting one that you would take out.", "Two, with a warning")] = None
+        "You would sell your GPU, and expect to get this much for it.",
+        "Its second-hand price, less the cost of selling")] = None
+    host: Annotated[str | None, Field(COMPUTER, "Host computer", Choice(_HOSTS),
+        "Whether you have a computer to put a card in. If you have none, one is added to the price.",
+        "have, but none for a data centre, a laptop or a Mac")] = None
     psu_w: Annotated[float | None, Field(COMPUTER, "Power supply", f.number(100, 10_000, "650 W", f.WATT_UNITS),
-        "It is on the supply's label. If a card needs more, a new one is priced in.", "A mid-range desktop's",
-        unit="watts", key="psu")] = None
-    psu_plugs: Annotated[int | None, Field(COMPUTER, "8-pin plugs", f.whole(0, 32, "2"),
-        "The supply's plugs for cards.", "Enough")] = None
-    max_card_watts: Annotated[float | None, Field(COMPUTER, "Power of a card",
-        f.number(1, 10_000, "75 W", f.WATT_UNITS), "The most rated power of a card.", "Any", unit="watts")] = None
-    max_length_mm: Annotated[float | None, Field(COMPUTER, "Length of a card",
-        f.number(100, 999, "300 mm", {"mm": 1, "cm": 10}), "The longest card that fits.", "Any", unit="mm")] = None
-    max_slot_width: Annotated[float | None, Field(COMPUTER, "Width of a card",
-        f.number(1, 5, "2", {"slot": 1, "slots": 1}), "The widest card that fits.", "Any", unit="slots")] = None
-    ecc: Annotated[bool, Field(COMPUTER, "ECC", f.read_switch, "Only GPUs whose memory corrects errors.")] = False
+        "The rating on your power supply's label. If a card needs more, a new supply is added to the price.",
+        "A mid-range desktop's", unit="watts", key="psu")] = None
+    slots: Annotated[int | None, Field(COMPUTER, "Free PCIe slots", f.whole(0, 16, "2"),
+        "How many cards your computer can take, counting any that you would remove.", "Two, with a warning")] = None
+    psu_plugs: Annotated[int | None, Field(COMPUTER, "8-pin power connectors", f.whole(0, 32, "2"),
+        "How many 8-pin PCIe connectors your power supply has.", "Enough")] = None
+    max_card_watts: Annotated[float | None, Field(COMPUTER, "Maximum card power",
+        f.number(1, 10_000, "75 W", f.WATT_UNITS), "The highest rated power (TDP) that a card may have.", "Any",
+        unit="watts")] = None
+    max_length_mm: Annotated[float | None, Field(COMPUTER, "Maximum card length",
+        f.number(100, 999, "300 mm", {"mm": 1, "cm": 10}), "The longest card that fits in your case.", "Any",
+        unit="mm")] = None
+    max_slot_width: Annotated[float | None, Field(COMPUTER, "Maximum card width",
+        f.number(1, 5, "2", {"slot": 1, "slots": 1}), "The widest card that fits in your case.", "Any",
+        unit="slots")] = None
+    ecc: Annotated[bool, Field(COMPUTER, "Require ECC memory", f.read_switch,
+        "Considers only GPUs with error-correcting (ECC) memory.")] = False
     site: Annotated[str, Field(COMPUTER, "Site", Choice({"desktop": "At a desk", "datacenter": "In a data centre"}),
-        "Where bought cards would run.")] = "desktop"
+        "Where the cards that you buy would run: at a desk, or in a server room or data centre.")] = "desktop"
 
-    new_only: Annotated[bool, Field(BUDGET, "New only", f.read_switch, "No second-hand cards.")] = False
-    no_cloud: Annotated[bool, Field(BUDGET, "No cloud", f.read_switch, "No rentals.")] = False
-    region: Annotated[str | None, Field(BUDGET, "Region", Choice({name: name.capitalize() for name in f.REGIONS}),
-        "Rent only there. An offer that does not say where it is is left out.", "Anywhere, yours first")] = None
-    providers: Annotated[Iterable[str], Field(BUDGET, "Providers", f.read_names,
-        "Rent only from these, such as aws,lambda.", "All", flag="--provider")] = ()
+    new_only: Annotated[bool, Field(BUDGET, "New only", f.read_switch, "Rules out second-hand cards.")] = False
+    no_cloud: Annotated[bool, Field(BUDGET, "No cloud", f.read_switch, "Rules out renting.")] = False
+    region: Annotated[str | None, Field(BUDGET, "Cloud region", Choice({name: name.capitalize() for name in f.REGIONS}),
+        "Rents only in this region. Offers that do not state their location are left out.",
+        "Anywhere, yours first")] = None
+    providers: Annotated[Iterable[str], Field(BUDGET, "Cloud providers", f.read_names,
+        "Rents only from these providers, such as aws,lambda.", "All", flag="--provider")] = ()
     # Tables or text, and `Quote` records once they are read.
     quotes: Annotated[Iterable[Any], Field(QUOTES, "Quotes", f.read_list,
-        'Your own offer, such as "gpu=L40S; per_hour=1.10".', metavar="KEYS", flag="--quote")] = ()
-    only_quotes: Annotated[bool, Field(QUOTES, "Compare nothing but these", f.read_switch,
-        "Only your quotes count, and the catalog's prices are left out.")] = False
+        'A price that you have been offered, such as "gpu=L40S; per_hour=1.10".', metavar="KEYS", flag="--quote")] = ()
+    only_quotes: Annotated[bool, Field(QUOTES, "Compare only my quotes", f.read_switch,
+        "Considers only your quotes, and leaves out the catalog's prices.")] = False
     compare: Annotated[Iterable[str], Field(BUDGET, "GPUs to compare", f.read_names,
-        "Up to six to set side by side, such as RTX 4090, L40S.", metavar="GPU")] = ()
-    title: Annotated[str | None, Field(BUDGET, "Title", f.read_words, "A name for the plan and its reports.")] = None
+        "Up to six GPUs to show side by side, such as RTX 4090, L40S.", metavar="GPU")] = ()
+    title: Annotated[str | None, Field(BUDGET, "Title", f.read_words, "A title for the plan and its reports.")] = None
     about: Annotated[str | None, Field(BUDGET, "Note", partial(f.read_words, between_paragraphs="\n\n"),
-        "A note for whoever reads them.", metavar="TEXT")] = None
+        "A note for whoever reads the plan or its reports.", metavar="TEXT")] = None
     allow: Annotated[Iterable[str], Field(BUDGET, "Allowances", f.read_allowances,
-        f"Let these be picks: {', '.join(f.ALLOWANCES)}.", metavar="KIND")] = ()
+        f"Lets a riskier kind of option be recommended: {', '.join(f.ALLOWANCES)}.", metavar="KIND")] = ()
     assume: Annotated[Mapping[str, float | str], Field(BUDGET, "Assumptions", f.read_changes,
-        "Change an assumption; the assumptions command lists them.", metavar="NAME=VALUE")
+        "Changes one assumption. The assumptions command lists them all.", metavar="NAME=VALUE")
         ] = field(default_factory=dict, hash=False)
     # fmt: on
 

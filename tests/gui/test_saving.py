@@ -21,7 +21,7 @@ from advisor.machine.selftest import results
 from advisor.present.as_json import advice_json
 from advisor.present.formats.choose import ADVICE_FORMATS
 from advisor.store import remembered
-from tests.gui.test_study import open_example
+from tests.gui.opening import open_example
 from tests.gui.using import click, fill, finish, same, settle, type_into
 from tests.present.test_plans import SAMPLES
 from tests.reports import MARKUP, pdf_pages, soup, squeezed
@@ -56,6 +56,7 @@ def saved_cards(qtbot, window):
 
 
 def test_a_plan_is_saved_and_gives_the_same_advice_on_the_command_line(qtbot, window, cli, choose, tmp_path):
+    click(window.wizard.computer.details.toggle)
     fill(window, own="GTX 1070", psu="550")
     result, bar, path = finish(qtbot, window), window.desk.bar, tmp_path / "mine.toml"
     click(bar.save)
@@ -158,7 +159,7 @@ def test_a_plan_that_has_gone_can_be_taken_off_the_list(qtbot, window, tmp_path)
 
 
 def test_every_format_is_exported_with_the_title_and_notes(qtbot, window, dialog, choose, tmp_path):
-    click(window.wizard.computer.fields["host"].buttons["none"])
+    click(window.wizard.computer.kind.buttons["laptop"])
     result, bar = finish(qtbot, window), window.desk.bar
     click(bar.words)
     words = dialog(NotesDialog)
@@ -254,6 +255,7 @@ def test_what_cannot_be_read_never_stops_the_window(qtbot, open_window, home, te
 
 def test_a_second_window_does_not_undo_the_first(open_window, home):
     first, second = open_window(), open_window()
+    click(first.wizard.computer.details.toggle)
     fill(first, psu="550")
     first.close()
     second.close()

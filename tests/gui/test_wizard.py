@@ -19,6 +19,7 @@ def test_next_four_times_gives_an_answer(qtbot, window, cli):
 
 
 def test_the_student_gets_the_same_answer_as_on_the_command_line(qtbot, window, cli):
+    click(window.wizard.computer.details.toggle)
     fill(window, own="GTX 1070", psu="550 W")
     click(window.wizard.next)
     click(window.wizard.next)
@@ -35,7 +36,7 @@ def test_the_student_gets_the_same_answer_as_on_the_command_line(qtbot, window, 
 
 
 def test_an_amount_of_work(qtbot, window, cli):
-    click(window.wizard.computer.fields["host"].buttons["none"])
+    click(window.wizard.computer.kind.buttons["nothing"])
     click(window.wizard.next)
     fill(window, model="7B")
     QTest.keyClick(window.wizard.workload.fields["task"].box, Qt.Key.Key_End)
@@ -69,6 +70,7 @@ def test_every_preset_gives_advice(qtbot, window):
     for preset in PRESETS:
         click(window.sidebar.steps[1])
         click(window.wizard.workload.tiles[preset.title])
+        assert window.wizard.workload.local_only.isVisible() == preset.local
         advice = finish(qtbot, window).advice
         assert advice.picks["recommended"]
         assert advice.request.needs.model == preset.model

@@ -1,12 +1,17 @@
 """Every row of `Needs` can be answered in the wizard."""
 
+import json
 from collections import Counter
 
 import pytest
 
+from advisor import api
 from advisor.gui.wizard.wizard import Wizard
+from advisor.inputs.examples import example_plans
 from advisor.inputs.fields import USAGE, Choice, Field, read_switch, whole
 from advisor.inputs.needs import FIELDS, Needs
+from advisor.present.plans import typed_answers
+from tests.present.test_plans import SAMPLES
 
 
 @pytest.fixture
@@ -73,3 +78,81 @@ def test_a_foreign_unit_is_pointed_out_beside_the_work(new_wizard):
     work.set_value("9 hours")
     assert wizard.checked_needs() is None
     assert '"9 hours"' in work.error.text()
+
+
+CHAT = {"task": "infer", "model": "qwen3-14b", "own": "RTX 3070", "slots": 1, "no_cloud": True, "budget": 900}
+CHANGES = [
+    {"host": "none"},
+    {"host": "none", "own": "none", "slots": None},
+    {"site": "datacenter", "host": "have"},
+    {"prefer": "speed"},
+    {"no_cloud": False, "region": "europe"},
+    {"sell": True},
+    {"allow": ["spot", "slow"], "new_only": True},
+    {"budget": 1450},
+    {"budget": None},
+    {"jobs": 4, "peak": 6, "business": True},
+    {"precision": "Q3_K_M", "kv_precision": "q8_0", "context": 2048},
+    {"model": "8B"},
+    {"batch": 8, "min_speed": 9.5},
+    {"task": "qlora", "chunked_loss": True, "checkpointing": False},
+    {"work": 5e6, "deadline_days": 28},
+    {"model": "yolov8s", "streams": 20, "fps": 25, "precision": "int8"},
+]
+
+
+@pytest.mark.parametrize("change", CHANGES, ids=lambda change: ",".join(change))
+def test_a_suggestions_change_is_shown_and_given_and_can_be_undone(new_wizard, change):
+    wizard, needs = new_wizard(), Needs.from_answers(CHAT)
+    wizard.show()
+    wizard.fill_in(typed_answers(api.decide(needs)), needs, None)
+    before, advice = wizard.state(), api.decide(needs.changed(change))
+    wizard.amend(typed_answers(advice))
+    for index, page in enumerate(wizard.pages[:4]):
+        wizard.go_to(index)
+        for key in page.fields.keys() & {key for key, value in change.items() if value is not None}:
+            told_by_the_tile = key == "host" and wizard.computer.kind.choice == "laptop"
+            assert page.fields[key].isVisible() or told_by_the_tile, key
+    assert_asks_the_same(wizard, advice.request)
+    wizard.restore(before, wizard.origin)
+    assert wizard.state() == before and wizard.checked_needs() == needs
+
+
+def assert_asks_the_same(wizard, request):
+    """From the pages alone, and not from the plan that they were filled in from."""
+    given = api.check(Needs.from_answers(wizard.answers()))
+    assert (given.setting, given.usage, given.sale) == (request.setting, request.usage, request.sale)
+    assert all(getattr(given.needs, key) == getattr(request.needs, key) for key in ("budget", "prefer", "host"))
+
+
+ODD_COMPUTERS = [
+    {"own": "M2 Pro 32GB"},
+    {"own": "M2 Pro 32GB", "slots": 1},
+    {"own": "M2 Pro 32GB", "host": "have", "psu": 500},
+    {"own": "RTX 4070 Mobile", "psu": 500, "sell_for": 600},
+    {"own": "RTX 4070", "host": "none"},
+    {"own": "A100 SXM4 40 GB"},
+    {"own": "none", "site": "datacenter", "slots": 4},
+]
+
+
+@pytest.mark.parametrize("had", ["desktop", "laptop", "nothing", "datacenter"])
+def test_a_plan_fills_the_pages_whatever_they_held(new_wizard, had):
+    wizard = new_wizard()
+    for plan in (*example_plans().values(), *ODD_COMPUTERS):
+        request = api.check(Needs.from_answers({"model": "resnet-50"} | plan))
+        wizard.computer.kind.buttons[had].click()
+        wizard.amend(request.needs.as_answers())
+        assert_asks_the_same(wizard, request)
+        wizard.restore(json.loads(json.dumps(wizard.state())))
+        assert_asks_the_same(wizard, request)
+
+
+def test_the_releases_answers_keep_their_business_and_their_lack_of_a_host(new_wizard):
+    state = json.loads((SAMPLES / "window_format_1.json").read_text())["answers"]
+    state["budget"]["business"], state["computer"]["host"] = True, "none"
+    wizard = new_wizard()
+    wizard.restore(state)
+    needs = wizard.checked_needs()
+    assert (needs.business, needs.host, needs.own) == (True, "none", "GTX 1070")
+    assert wizard.work_and_place()["business"]

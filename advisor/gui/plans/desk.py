@@ -22,7 +22,7 @@ from advisor.gui.plans.drafts import Drafts
 from advisor.gui.widgets import menu_text, row
 from advisor.gui.wizard.fields import TextField
 from advisor.gui.wizard.wizard import Wizard, with_words
-from advisor.inputs.examples import example_path, example_plans
+from advisor.inputs.examples import PEOPLE, example_groups, example_path
 from advisor.inputs.needs import Needs
 from advisor.present import names, plans
 from advisor.present.formats.choose import ADVICE_FORMATS, write_report
@@ -151,9 +151,13 @@ class Desk(QObject):
 
     def _list_examples(self) -> None:
         if self.example_menu.isEmpty():
-            # An old study has its date in brackets, and goes last.
-            for name, plan in sorted(example_plans().items(), key=lambda item: "(" in item[1]["title"]):
-                self.example_menu.addAction(plan["title"]).setData(name)
+            for heading, examples in example_groups().items():
+                menu = self.example_menu
+                if heading != PEOPLE:
+                    menu.addSeparator()
+                    menu = menu.addMenu(heading)
+                for name, plan in examples.items():
+                    menu.addAction(plan["title"]).setData(name)
 
     def _offer_examples(self) -> None:
         self.example_menu.popup(self.examples.mapToGlobal(self.examples.rect().topLeft()))

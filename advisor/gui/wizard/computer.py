@@ -1,4 +1,4 @@
-"""Page one: the GPU that is there, and the computer around it."""
+"""Page one: the computer that is there, and its GPU."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -7,13 +7,15 @@ from typing import TYPE_CHECKING, Any
 from PySide6.QtCore import Signal
 
 from advisor import api
-from advisor.api import Request
 from advisor.api.detection import Detection
 from advisor.catalog.load import Catalog
+from advisor.catalog.owned import find_owned
+from advisor.catalog.records import Gpu
+from advisor.errors import InputError
 from advisor.gui.controls import Button
-from advisor.gui.widgets import STRETCH, card, columns, gpu_list, label, row, show_text
+from advisor.gui.widgets import STRETCH, card, gpu_list, label, row, show_text
 from advisor.gui.wizard.fields import ButtonsField, ListField, choices_of, plain
-from advisor.gui.wizard.page import Page, offer
+from advisor.gui.wizard.page import Page, Shelf, offer
 from advisor.gui.wizard.tested import TestedField
 from advisor.inputs.fields import COMPUTER
 from advisor.present.detection import sized_name
@@ -23,6 +25,34 @@ if TYPE_CHECKING:
     from advisor.api.selftests import Outcome
 
 NO_GPU = "None"
+DESKTOP, LAPTOP, NOTHING, DATACENTER = "desktop", "laptop", "nothing", "datacenter"
+_KINDS = {
+    "A desktop PC": DESKTOP,
+    "A laptop or a Mac": LAPTOP,
+    "Nothing yet": NOTHING,
+    "A lab or server room": DATACENTER,
+}
+_BLURBS = {
+    DESKTOP: "A card can go into it",
+    LAPTOP: "It cannot take a card",
+    NOTHING: "No computer and no GPU",
+    DATACENTER: "Servers in a rack",
+}
+_ONLY_THE_CARD = "A new card would go into your computer, so no computer is added to its price."
+_A_COMPUTER_TOO = "You have no computer to put a card in, so the price of buying includes a whole computer."
+_IN_A_RACK = "Hosting and cooling are counted, and GeForce cards are left out, as their licence excludes data centres."
+_ABOUT_OWN = 'Keeping it is compared with buying and renting. For several cards, type "2x RTX 3090".'
+
+
+class KindField(ButtonsField):
+    """What the user has. Each kind is a site, and says whether there is likely to be a host."""
+
+    def __init__(self) -> None:
+        super().__init__("site", "", _KINDS, blurbs=_BLURBS)
+        self.editor.setAccessibleName("Your computer")
+
+    def value(self) -> str:
+        return DATACENTER if self.choice == DATACENTER else DESKTOP
 
 
 class ComputerPage(Page):
@@ -31,29 +61,28 @@ class ComputerPage(Page):
 
     def __init__(self, catalog: Catalog) -> None:
         super().__init__()
-        self.found = label("Looking for a GPU…", "heading")
-        self._remarks = label(role="muted")
-        self._own = ListField(
-            "own",
-            "Your GPU",
-            gpu_list(catalog.short_names, "None: choose one, or type part of its name", first=[NO_GPU]),
-            'Keeping it is compared with buying and renting. For several, type "2x RTX 3090".',
-        )
-        self.tested = TestedField(catalog)
+        self._catalog, self._detected = catalog, ""
+        self.kind = KindField()
+        self.found, self._remarks = label("Looking for a GPU…", "heading"), label(role="muted")
+        gpus = gpu_list(catalog.short_names, "None. If you have one, type part of its name", first=[NO_GPU])
+        self._own, self.tested = ListField("own", "Your GPU", gpus), TestedField(catalog)
         self.test = Button("Test it: is it genuine, healthy and as fast as it should be?", "link")
-        self.test.clicked.connect(self.test_wanted)
-        site = ButtonsField("site", "Where would a bought card run?", choices_of("site"))
-        self._host = ButtonsField("host", "Do you have a computer to put it in?", choices_of("host"))
-        self._detected = ""
-        self._host.changed.connect(self._keep_choice)  # until then it follows the site and the GPU
-        selling = plain("sell", hinted=False), plain("sell_for", "It would bring", hinted=False)
+        self._host = ButtonsField("host", "Do you have a computer to put a card in?", choices_of("host"))
+        selling = plain("sell", hinted=False), plain("sell_for", hinted=False)
+        self._gpu_card = card(self.found, self._remarks, self._own, self.tested, *selling, row(self.test, STRETCH))
+        self._in_view = Shelf(plain("business"), across=2)
         self.lay_out(
             "What do you have now?",
-            "Every answer has a default, and nothing leaves this computer unless you ask.",
-            card(self.found, self._remarks, self._own, self.tested, *selling, row(self.test, STRETCH)),
-            card(columns(site, self._host), columns(plain("psu"), plain("slots")), spacing=16),
-            further="limits on the card, and other details",
+            "Every question has a default, and nothing leaves this computer unless you ask.",
+            self.kind,
+            self._gpu_card,
+            card(self._in_view),
+            further="power supply, slots and limits on the card",
+            folded=[self._host],
         )
+        self.test.clicked.connect(self.test_wanted)
+        self.kind.changed.connect(self._follow_kind)
+        self._host.changed.connect(self._keep_choice)  # until then it follows the site and the GPU
         self._remarks.hide()
         self.test.hide()
 
@@ -73,6 +102,9 @@ class ComputerPage(Page):
 
     def use_selftest(self, outcome: "Outcome", own: str) -> None:
         self.tested.choose(outcome)
+        if self.kind.choice in (LAPTOP, NOTHING):  # the tested GPU says better what there is
+            self.chosen = False
+            self.kind.set_value(DESKTOP)
         self._own.box.setEditText(own.replace("GeForce ", ""))
         self.react()
 
@@ -81,8 +113,8 @@ class ComputerPage(Page):
         self.react()
 
     def answers(self) -> dict[str, object]:
-        answers = {"own": "none", "selftest": "none"} | super().answers()
-        if not self.chosen:
+        answers = {"selftest": "none"} | super().answers() | {"own": self._own_name(), "host": self._host.value()}
+        if not self.chosen:  # the advice then says what it took for granted
             del answers["host"]
         return answers
 
@@ -90,29 +122,94 @@ class ComputerPage(Page):
         self.chosen = "host" in answers
         own = NO_GPU if answers["own"].lower() == "none" else answers["own"]
         given = {key: value for key, value in answers.items() if key != "selftest"}
-        super().set_answers(given | {"own": own} | ({"sell": True} if "sell_for" in given else {}))
+        given |= {"own": own, "site": self._kind_of(answers)}
+        super().set_answers(given | ({"sell": True} if "sell_for" in given else {}))
         self.tested.set_wish(answers.get("selftest"))
         self.react()
 
     def state(self) -> dict[str, Any]:
-        state = super().state() | {"selftest": self.tested.wish}
+        state = super().state() | {"selftest": self.tested.wish, "kind": self.kind.choice}
         if state["own"] == self._detected:  # by the next start it may be another
             state["own"] = None
-        return state if self.chosen else state | {"host": None}
+        return state if self.chosen else state | {"host": None, "kind": None}
 
     def restore(self, state: Mapping[str, Any]) -> None:
-        super().restore({**state, "own": state.get("own") or self._detected})
+        # With no kind stored, a card may yet be detected, which must not be hidden or taken for a laptop's.
+        kind = state.get("kind") or (self._kind_of(state) if state.get("own") else state.get("site"))
+        super().restore({**state, "own": state.get("own") or self._detected, "site": kind})
         self.tested.set_wish(state.get("selftest"))
         self.react()
 
     def react(self) -> None:
-        offer(self.tested, self.tested.look_up(self._own.box.currentText().strip()))
-        owns = str(self._own.value() or NO_GPU).lower() != NO_GPU.lower()
+        if not self.chosen:
+            self._follow_gpu()
+        kind, own, has_host = self.kind.choice, self._own_name(), self._host.value() == "have"
+        self.kind.set_hint(_IN_A_RACK if kind == DATACENTER else _ONLY_THE_CARD if has_host else _A_COMPUTER_TOO)
+        self._own.set_hint(self._about(own))
+        offer(self._gpu_card, kind != NOTHING)
+        offer(self.tested, self.tested.look_up(own))
+        owns = own.lower() != "none"
         self.offer(owns, "sell")
         self.offer(owns and bool(self.fields["sell"].value()), "sell_for")
-        self.offer(self._host.value() == "have", "psu", "slots", "psu_plugs")
+        self.offer(kind in (DESKTOP, DATACENTER), "host")
+        self.offer(has_host, "psu", "slots", "psu_plugs")
+        self.arrange(self._in_view, *(["host"] if kind == DATACENTER else []))
 
-    def preview(self, request: Request | None) -> None:
-        if request and not self.chosen:
-            self._host.buttons["have" if request.setting.has_host else "none"].setChecked(True)
-            self.react()
+    def _follow_kind(self) -> None:
+        self.chosen = True
+        self._host.set_value("have" if self.kind.choice == DESKTOP else "none")
+        self._pin([])
+
+    def _follow_gpu(self) -> None:
+        """Shows what the advice assumes of someone who has not said what they have."""
+        gpu, in_rack = self._gpu(self._own.value()), self.kind.choice == DATACENTER
+        has_host = self.fields["slots"].is_given or not (in_rack or (gpu and not gpu.is_card))
+        self._host.set_value("have" if has_host else "none")
+        if not in_rack:
+            self.kind.set_value(LAPTOP if gpu and gpu.is_built_in and not has_host else DESKTOP)
+
+    def _kind_of(self, answers: Mapping[str, Any]) -> str:
+        """A plan has only a site and a host. With a card and no host, it is a desktop that has no room."""
+        gpu = self._gpu(answers["own"])
+        if answers.get("site") == DATACENTER:
+            return DATACENTER
+        if answers.get("host") != "none" or (gpu and not gpu.is_built_in):
+            return DESKTOP
+        return NOTHING if self.kind.choice == NOTHING and gpu is None else LAPTOP
+
+    def _gpu(self, name: object) -> Gpu | None:
+        try:
+            owned = find_owned(self._catalog, str(name or "none"))
+        except InputError:
+            return None
+        return owned.gpu if owned else None
+
+    def _own_name(self) -> str:
+        """A laptop's "RTX 4070" has less memory and speed than the card of that name."""
+        typed = self._own.value()
+        if typed is None or self.kind.choice == NOTHING:
+            return "none"
+        if (
+            self.kind.choice == LAPTOP
+            and typed != self._detected
+            and not ((gpu := self._gpu(typed)) and gpu.is_built_in)
+        ):
+            mobile = f"{typed} Mobile"
+            if any(twin.is_built_in for twin in self._catalog.gpu_names.candidates(mobile)):
+                return mobile
+        return str(typed)
+
+    def _about(self, own: str) -> str:
+        gpu = self._gpu(own)
+        if self.kind.choice != LAPTOP:
+            is_beside = gpu and gpu.is_built_in and self._host.value() == "have"
+            return (
+                "This GPU is built in. If you have no desktop PC as well, choose a laptop or a Mac."
+                if is_beside
+                else _ABOUT_OWN
+            )
+        if gpu and not gpu.is_built_in:
+            return "This GPU is not made for laptops. It is counted at its full speed and memory."
+        if gpu and own != self._own.value():
+            return f"In a laptop this is the {gpu.short_name}, which is slower than the desktop card."
+        return 'Such as "RTX 4060" or "M2 Pro 16GB". With only integrated graphics, leave it empty.'

@@ -3,17 +3,18 @@
 from collections.abc import Mapping
 from typing import Any
 
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QButtonGroup, QComboBox, QWidget
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QButtonGroup, QComboBox, QSizePolicy, QWidget
 
 from advisor.gui.access import announce
 from advisor.gui.controls import Button, CheckBox, ComboBox, LineEdit, mark
-from advisor.gui.widgets import STRETCH, column, frame, label, row, show_text
+from advisor.gui.theme import scaled
+from advisor.gui.widgets import STRETCH, Grow, column, frame, label, row, show_text
 from advisor.inputs.amounts import Amount, for_editing, for_storing
 from advisor.inputs.fields import Choice, read_switch
 from advisor.inputs.needs import FIELDS
 
-USUAL = "Usual"
+USUAL = "Automatic"
 
 
 class Field(QWidget):
@@ -24,7 +25,8 @@ class Field(QWidget):
         super().__init__()
         self.key, self.editor = key, editor
         self.title, self.hint, self.error = label(role="strong"), label(role="small"), label(role="error")
-        self.setLayout(column(self.title, editor, self.error, self.hint, STRETCH, spacing=4))
+        self.rows = column(self.title, editor, self.error, self.hint, STRETCH, spacing=4)
+        self.setLayout(self.rows)
         self.title.setBuddy(editor)
         self.error.hide()
         self.set_title(title)
@@ -52,6 +54,11 @@ class Field(QWidget):
     def set_value(self, value: Any) -> None:
         """As a plan file gives it. None puts the default back."""
         raise NotImplementedError
+
+    @property
+    def is_given(self) -> bool:
+        """Whether it says anything but the default."""
+        return self.value() is not None
 
     @property
     def at_fault(self) -> QWidget:
@@ -132,12 +139,42 @@ class ListField(Field):
             self.box.setCurrentIndex(max(self.box.findData(value), 0))
 
 
-class ButtonsField(Field):
-    """A few choices, all in view."""
+def tile(title: str, blurb: str) -> Button:
+    """A large choice, with a line about it."""
+    button = Button("", "tile", checkable=True)
+    button.setAccessibleName(title)
+    button.setAccessibleDescription(blurb)
+    texts = label(title, "strong"), label(blurb, "small")
+    for text in texts:
+        text.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+    layout = column(STRETCH, *texts, STRETCH, spacing=1)
+    layout.setContentsMargins(12, 6, 6, 6)
+    button.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)  # all are equally wide
+    button.setMinimumHeight(scaled(58))
+    button.setLayout(layout)
+    return button
 
-    def __init__(self, key: str, title: str, choices: Mapping[str, str], hint: str = "", usual: str = "") -> None:
-        self.buttons = {value: Button(text, checkable=True) for text, value in choices.items()}
-        super().__init__(key, title, frame(row(*self.buttons.values(), STRETCH)), hint)
+
+class ButtonsField(Field):
+    """A few choices, all in view. With `blurbs`, by value, they are tiles that fill the row."""
+
+    def __init__(
+        self,
+        key: str,
+        title: str,
+        choices: Mapping[str, str],
+        hint: str = "",
+        usual: str = "",
+        blurbs: Mapping[str, str] | None = None,
+    ) -> None:
+        self.buttons = {
+            value: tile(text, blurbs[value]) if blurbs else Button(text, checkable=True)
+            for text, value in choices.items()
+        }
+        buttons = self.buttons.values()
+        super().__init__(
+            key, title, frame(row(*map(Grow, buttons), spacing=10) if blurbs else row(*buttons, STRETCH)), hint
+        )
         self._group = QButtonGroup(self)
         for choice in self.buttons.values():
             self._group.addButton(choice)
@@ -145,8 +182,16 @@ class ButtonsField(Field):
         self._usual.setChecked(True)
         self._group.buttonClicked.connect(self.changed)
 
-    def value(self) -> str:
+    @property
+    def choice(self) -> str:
         return next(value for value, choice in self.buttons.items() if choice.isChecked())
+
+    @property
+    def is_given(self) -> bool:
+        return not self._usual.isChecked()
+
+    def value(self) -> str:
+        return self.choice
 
     def set_value(self, value: Any) -> None:
         self.buttons.get(value, self._usual).setChecked(True)
@@ -161,6 +206,10 @@ class CheckField(Field):
         super().__init__(key, "", self.box, hint)
         self.hint.setIndent(26)
         self.box.toggled.connect(self.changed)
+
+    @property
+    def is_given(self) -> bool:
+        return self.value()
 
     def value(self) -> bool:
         return self.box.isChecked() != self._inverted
@@ -183,7 +232,7 @@ def plain(key: str, title: str = "", *, hinted: bool = True, text: str = "") -> 
     if about.parser is read_switch and about.default is False:
         return CheckField(key, title, hint)
     if about.parser is read_switch:
-        return ListField.of(key, title, {USUAL: None, "On": True, "Off": False}, hint)
+        return ListField.of(key, title, {about.usual or USUAL: None, "On": True, "Off": False}, hint)
     if choices := choices_of(key):
         usual = next((name for name, value in choices.items() if value == about.default), about.usual or USUAL)
         choices.pop(usual, None)

@@ -1,10 +1,12 @@
 """What the pages share."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QGridLayout, QScrollArea, QWidget
+from PySide6.QtWidgets import QFrame, QGridLayout, QScrollArea, QWidget
 
 from advisor.api import Request
 from advisor.gui.theme import scaled
@@ -13,8 +15,27 @@ from advisor.gui.wizard.fields import Field, plain
 from advisor.inputs.needs import FIELDS
 
 _WIDTH_PX = 1000
+_LAYOUT_MS = 50
 _PINNED = "pinned"
 _ASKED_OTHERWISE = ("allow", "assume", "title", "about")  # not by one widget under their key
+
+
+class Shelf(QFrame):
+    """Fields in a grid, where those that do not apply leave no gaps."""
+
+    def __init__(self, *fields: Field, across: int = 3) -> None:
+        super().__init__()
+        self.own, self._across, self._held = fields, across, list(fields)
+        self._grid = grid(fields, across)
+        self.setLayout(self._grid)
+
+    def hold(self, fields: Iterable[Field]) -> None:
+        """They may come from another shelf."""
+        if (held := [field for field in fields if field.isEnabled()]) != self._held:
+            self._held = held
+            for index, field in enumerate(held):
+                self._grid.addWidget(field, *divmod(index, self._across))
+        self.setHidden(not held)
 
 
 class Page(QScrollArea):
@@ -22,14 +43,22 @@ class Page(QScrollArea):
     group = ""  # of the inputs that it asks for. Its state is stored under this name
     # One answer may follow the others until the user gives it. Whether they have is stored under `chosen_key`.
     chosen, chosen_key = False, ""
+    told_in_view: tuple[str, ...] = ()  # folded answers that the page shows anyway, so that they need not unfold it
 
-    def lay_out(self, title: str, lead: str, *items: Item, further: str = "further answers") -> None:
-        """Inputs of its group that `items` leave out get plain widgets, in a fold that `further` names."""
+    def lay_out(
+        self, title: str, lead: str, *items: Item, further: str = "more questions", folded: Sequence[Field] = ()
+    ) -> None:
+        """A fold that `further` names has `folded`, and plain widgets for the inputs of its group that are left."""
         body = column(column(label(title, "title"), label(lead, "muted"), spacing=2), *items, spacing=14)
         content = frame(body)
-        claimed = {*_ASKED_OTHERWISE, *(field.key for field in content.findChildren(Field))}
-        if rest := [plain(key) for key, about in FIELDS.items() if about.group == self.group and key not in claimed]:
-            body.addWidget(Fold(further, card(grid(rest, 3))))
+        claimed = {*_ASKED_OTHERWISE, *(field.key for field in (*content.findChildren(Field), *folded))}
+        rest = [plain(key) for key, about in FIELDS.items() if about.group == self.group and key not in claimed]
+        if folded or rest:
+            self._folded = Shelf(*folded, *rest)
+            self.details = Fold(further, card(self._folded))
+            body.addWidget(self.details)
+        for fold in content.findChildren(Fold, options=Qt.FindChildOption.FindDirectChildrenOnly):
+            fold.toggle.clicked.connect(partial(self._scroll_to, fold))
         body.addStretch(1)
         content.setMaximumWidth(scaled(_WIDTH_PX))
         centred = row(STRETCH, content, STRETCH, spacing=0, margin=24)
@@ -58,6 +87,7 @@ class Page(QScrollArea):
         held = self.answers()
         hidden = (key for key, field in self.fields.items() if not field.isEnabled())
         self._pin([key for key in hidden if answers.get(key) not in (None, held.get(key))])
+        self._unfold_answers()
 
     def state(self) -> dict[str, Any]:
         """All that is typed and chosen, valid or not, for `restore`."""
@@ -68,31 +98,43 @@ class Page(QScrollArea):
         self.chosen = state.get(self.chosen_key, False)
         self._fill(state)
         self._pin([key for key in state.get(_PINNED, ()) if key in self.fields])
+        self._unfold_answers()
+
+    def _scroll_to(self, fold: Fold) -> None:
+        """What it holds may be below the window's edge. The page must first have grown."""
+        if fold.toggle.isChecked():
+            QTimer.singleShot(_LAYOUT_MS, self, lambda: self.verticalScrollBar().setValue(fold.y()))
 
     def _keep_choice(self) -> None:
         self.chosen = True
 
     def _pin(self, keys: list[str]) -> None:
-        """Those fields apply, and so does what holds them, whatever `react` says."""
+        """Those fields apply, whatever `react` says."""
         for pinned, names in ((False, self._pinned), (True, keys)):
             for key in names:
-                widget: QWidget | None = self.fields[key]
-                while widget:
-                    widget.setProperty(_PINNED, pinned)
-                    widget = widget.parentWidget() if widget is not self else None
+                self.fields[key].setProperty(_PINNED, pinned)
         self._pinned = keys
         self.react()
 
     def _fill(self, values: Mapping[str, Any]) -> None:
         for key, field in self.fields.items():
             field.set_value(values.get(key))
-        for fold in self.findChildren(Fold):
-            fold.toggle.setChecked(any(fold.isAncestorOf(f) for key, f in self.fields.items() if values.get(key)))
         self._pin([])
+
+    def _unfold_answers(self) -> None:
+        given = [f for key, f in self.fields.items() if f.isEnabled() and f.is_given and key not in self.told_in_view]
+        for fold in self.findChildren(Fold):
+            fold.toggle.setChecked(any(map(fold.isAncestorOf, given)))
 
     def offer(self, applies: bool, *keys: str) -> None:
         for key in keys:
             offer(self.fields[key], applies)
+
+    def arrange(self, in_view: Shelf | None = None, *keys: str) -> None:
+        """Closes the gaps that `offer` left. Those keys' fields come out of the fold, and join `in_view`."""
+        if in_view:
+            in_view.hold([*in_view.own, *(self.fields[key] for key in keys)])
+        self._folded.hold(field for field in self._folded.own if field.key not in keys)
 
     def react(self) -> None:
         """Shows the fields that the page's own answers call for."""

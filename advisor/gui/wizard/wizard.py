@@ -22,6 +22,7 @@ from advisor.gui.wizard.page import Page
 from advisor.gui.wizard.quotes import QuotesPage
 from advisor.gui.wizard.usage import UsagePage
 from advisor.gui.wizard.workload import WorkloadPage
+from advisor.inputs.fields import BUDGET, COMPUTER
 from advisor.inputs.needs import Needs
 from advisor.inputs.plan import changed_title
 
@@ -30,7 +31,7 @@ if TYPE_CHECKING:
 
 WORDS = ("title", "about")
 STEPS = 4  # the pages that Next leads through; the rest are for those who want them
-_ABOUT_PRICES = ("country", "tax", "business", "new_only", "allow")
+_ABOUT_PRICES = ("country", "tax", "new_only", "allow")
 
 
 class Origin(NamedTuple):
@@ -75,6 +76,7 @@ class Wizard(QWidget):
                 self._watch(field)
         self.assumptions.field_added.connect(self._watch)
         self.workload.preset_chosen.connect(self.budget.suggest_local)
+        self.budget.ask_also_by(self.workload.local_only)
         self.back.clicked.connect(self._go_back)
         self.next.clicked.connect(self._go_on)
         self.show_page(0)
@@ -146,6 +148,8 @@ class Wizard(QWidget):
     def restore(self, state: Mapping[str, Any], origin: "Origin | None" = None) -> None:
         self.words = {key: str(state["words"][key]) for key in WORDS if key in state["words"]}
         self.origin = origin
+        # The release asked about a business on the budget page.
+        state = {**state, COMPUTER: {"business": state[BUDGET].get("business"), **state[COMPUTER]}}
         self._fill(lambda page: page.restore(state[page.group]))
         self._before_sliding.clear()
 
@@ -163,7 +167,8 @@ class Wizard(QWidget):
         place = {key: value for key, value in budget.items() if key in _ABOUT_PRICES}
         if request := self._try(STEPS - 1):  # a sign typed with the budget sets it
             place["currency"] = request.needs.currency
-        site = {"site": self.computer.fields["site"].value(), "host": "have"}  # it decides which cards can be picks
+        # These decide which cards can be picks.
+        site = {key: self.computer.fields[key].value() for key in ("site", "business")} | {"host": "have"}
         return self.workload.answers() | site | place
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -176,12 +181,12 @@ class Wizard(QWidget):
         field.changed.connect(self._on_edit)
         field.finished.connect(self._point_out)
 
-    def _follow_work_unit(self) -> None:
+    def _follow_work(self) -> None:
         if about_work := self._try(self.pages.index(self.workload)):
-            self.usage.count_work_in(about_work.setting.workload.work_unit)
+            self.usage.follow(about_work)
 
     def _checked(self, last_page: int) -> Request | None:
-        self._follow_work_unit()
+        self._follow_work()
         try:
             return self._request(last_page)
         except InputError as error:
@@ -193,7 +198,7 @@ class Wizard(QWidget):
         try:
             for page in self.pages:
                 if page is self.usage:  # a change of unit clears the work, so it must come first
-                    self._follow_work_unit()
+                    self._follow_work()
                 fill(page)
         finally:
             self._loading = False

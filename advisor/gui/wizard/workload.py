@@ -3,20 +3,20 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QButtonGroup, QPushButton, QSizePolicy
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QButtonGroup
 
 from advisor import api
 from advisor.api import Request, Workload, about_workload, precisions
 from advisor.catalog.load import Catalog
 from advisor.catalog.records import LanguageModel
-from advisor.gui.controls import Button
-from advisor.gui.theme import scaled
-from advisor.gui.widgets import STRETCH, Fold, card, column, columns, frame, label, row, searchable, show_text
-from advisor.gui.wizard.fields import USUAL, ListField, choices_of, plain
+from advisor.gui.controls import Button, CheckBox
+from advisor.gui.widgets import Grow, card, columns, label, row, show_text
+from advisor.gui.wizard.fields import USUAL, ListField, choices_of, plain, tile
 from advisor.gui.wizard.memory_bar import MemoryBar
-from advisor.gui.wizard.model_source import ModelSource
-from advisor.gui.wizard.page import Page, grid, offer
+from advisor.gui.wizard.model import ModelField
+from advisor.gui.wizard.page import Page, Shelf, grid
 from advisor.inputs.fields import WORK
 from advisor.inputs.needs import Needs
 from advisor.present.messages import say
@@ -67,23 +67,8 @@ PRESETS = (
         "yolov8s",
         ("classification", "detection", "encoder"),
     ),
-    Preset("memory", "I only know the memory I need", "Such as 24 GB", ("train",), None, ()),
+    Preset("memory", "I know the VRAM I need", "Such as 24 GB, with no model", ("train",), None, ()),
 )
-
-
-def _tile(preset: Preset) -> QPushButton:
-    tile = Button("", "tile", checkable=True)
-    tile.setAccessibleName(preset.title)
-    tile.setAccessibleDescription(preset.blurb)
-    texts = label(preset.title, "strong"), label(preset.blurb, "small")
-    for text in texts:
-        text.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
-    layout = column(STRETCH, *texts, STRETCH, spacing=1)
-    layout.setContentsMargins(12, 6, 6, 6)
-    tile.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred)
-    tile.setMinimumHeight(scaled(66))
-    tile.setLayout(layout)
-    return tile
 
 
 class WorkloadPage(Page):
@@ -96,36 +81,35 @@ class WorkloadPage(Page):
         self._catalog = catalog
         self._workload: Workload | None = None
         self._preset = PRESETS[0]
-        self.tiles = {preset.title: _tile(preset) for preset in PRESETS}
+        self.tiles = {preset.title: tile(preset.title, preset.blurb) for preset in PRESETS}
         self._group = QButtonGroup(self)
-        for index, tile in enumerate(self.tiles.values()):
-            self._group.addButton(tile, index)
-        self._model = ListField("model", "Model", searchable([], "A name, a hub id, or a size such as 13B"))
-        self.source = ModelSource(catalog, self._model)
-        self._task = ListField.of("task", "Method", {})
-        least_memory = plain("min_memory", "Memory on each GPU, in GB", hinted=False, text="24")
-        self._precision = ListField.of("precision", "Precision", {USUAL: None})
-        runtimes = {USUAL: None, "llama.cpp": "llama.cpp", "Transformers": "transformers", "vLLM": "vllm"}
-        sizes = (plain(key, hinted=False) for key in ("batch", "context", "optimizer", "checkpointing"))
-        details = columns(self._precision, ListField.of("runtime", "Runtime", runtimes), *sizes)
-        training = (plain(key, hinted=False) for key in ("chunked_loss", "lora_rank", "accumulation", "sharding"))
-        self._training = frame(columns(*training))
-        self.details = Fold("details", frame(column(details, self._training)))
-        main = columns(self._model, self._task, least_memory, plain("min_speed", "Minimum speed", hinted=False))
+        for index, button in enumerate(self.tiles.values()):
+            self._group.addButton(button, index)
+        self.model, self._task = ModelField(catalog), ListField.of("task", "Method", {})
+        self._in_view = Shelf(self._task, plain("min_memory", hinted=False, text="24"), across=2)
+        self.local_only = CheckBox("It must run on my own hardware, so leave renting out")  # the budget page's answer
+        self._precision = ListField.of("precision", "Precision or quantization", {USUAL: None})
+        runtimes = {USUAL: None, "llama.cpp or Ollama": "llama.cpp", "Transformers": "transformers", "vLLM": "vllm"}
+        runtime = ListField.of("runtime", "Runtime", runtimes, "The software that runs the model.")
         self.memory_bar = MemoryBar()
         self._reading, self.room = label(role="small"), label()
         self.explain = Button("How is this worked out?", "link")
         self.lay_out(
-            "What will it do?",
-            "Choose the nearest. The model decides how much memory is needed.",
+            "What will you run?",
+            "Choose the nearest kind of work. The model decides how much VRAM you need.",
             grid(list(self.tiles.values()), 4, spacing=10),
-            card(main, self.source, self.details, spacing=2),
-            card(self.memory_bar, self.room, self._reading, row(self.explain, STRETCH), spacing=6),
-            further="further settings of memory",
+            card(columns(self.model, self._in_view), self.local_only),
+            card(self.memory_bar, self.room, row(Grow(self._reading), self.explain, spacing=14), spacing=6),
+            further="advanced settings",
+            folded=[plain("batch"), plain("min_speed"), self._precision, runtime, plain("context", hinted=False)],
         )
         self._group.idClicked.connect(self._follow_click)
         self.explain.clicked.connect(self._ask_for_evidence)
         self._choose(0)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._offer_local_only()
+        super().showEvent(event)
 
     def answers(self) -> dict[str, Any]:
         answers = {"task": self._preset.tasks[0]} | super().answers()
@@ -151,19 +135,18 @@ class WorkloadPage(Page):
     def react(self) -> None:
         preset = self._preset
         named, trains, language = preset.model is not None, "infer" not in preset.tasks, "decoder" in preset.kinds
-        known = self._catalog.models.get(str(self._model.value()))
+        known = self._catalog.models.get(str(self.model.value()))
         reads_text = (language or "encoder" in preset.kinds) and (known is None or isinstance(known, LanguageModel))
-        offer(self.details, named)
-        offer(self.source, language or "encoder" in preset.kinds)
-        offer(self._training, language and trains)
-        self.offer(named, "model", "min_speed")
+        self.offer(named, "model", "min_speed", "precision", "batch")
         self.offer(not named, "min_memory")
         self.offer(len(preset.tasks) > 1, "task")
         self.offer(language and not trains, "runtime", "kv_precision")
         self.offer("diffusion" in preset.kinds, "offload_encoders", "tiled_decode", "swap_percent")
         self.offer(reads_text, "context")
-        self.offer(trains, "optimizer", "checkpointing")
-        self.offer(self._task.value() != "train", "lora_rank")
+        self.offer(named and trains, "optimizer", "checkpointing")
+        self.offer(language and trains, "chunked_loss", "accumulation", "sharding")
+        self.offer(language and trains and self._task.value() != "train", "lora_rank")
+        self.arrange(self._in_view, *(["precision"] if language and not trains else []), "context")
 
     def preview(self, request: Request | None) -> None:
         self.memory_bar.show_memory(api.memory(request.needs) if request else None)
@@ -180,7 +163,7 @@ class WorkloadPage(Page):
         notes = [] if workload.is_reference else map(say, about_workload(workload))
         reading = f"{'Cards are ranked on' if workload.is_reference else 'For'} {described(workload)}."
         self._reading.setText(" ".join([reading, *notes]))
-        self.fields["min_speed"].set_title(f"Minimum {workload.speed_unit}")
+        self.fields["min_speed"].set_title(f"Minimum speed, in {workload.speed_unit}")
         for key in ("batch", "context", "accumulation"):
             self.fields[key].set_placeholder(grouped(usual) if (usual := getattr(workload, key)) else "")
         names = precisions(self._catalog, workload.task, workload.model)
@@ -198,10 +181,13 @@ class WorkloadPage(Page):
         self._task.set_choices({titles[task]: task for task in preset.tasks})
         for key in self.fields.keys() - {"model", "min_memory"}:
             self.fields[key].set_value(None)
-        self._model.set_choices({name: name for name, m in self._catalog.models.items() if m.kind in preset.kinds})
-        self._model.box.setCurrentIndex(self._model.box.findText(preset.model or ""))
-        self._model.changed.emit()
+        self.model.offer_kinds(preset.kinds, preset.model)
         self.preset_chosen.emit(preset.local)
+        self._offer_local_only()
+
+    def _offer_local_only(self) -> None:
+        """Not in `react`, or it would vanish as it is unticked."""
+        self.local_only.setVisible(self._preset.local or self.local_only.isChecked())
 
     def _ask_for_evidence(self) -> None:
         self.evidence_wanted.emit(self._workload)
