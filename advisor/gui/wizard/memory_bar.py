@@ -22,7 +22,7 @@ _TOGETHER = {
     "runtime": "Overhead",
     "slack": "Overhead",
 }
-_OPACITIES = (1, 0.3, 0.5, 0.2, 0.4)
+_OPACITIES = (1, 0.4, 0.6, 0.35, 0.55)
 _BAR_PX = 22
 
 
