@@ -99,9 +99,9 @@ def test_d14_the_student_gets_one_answer_that_its_reasons_support():
 
 
 def test_d15_the_lab_is_asked_how_many_jobs_and_gets_no_marketplace_listing():
-    decision = ask(**example_plans()["lab"])
+    decision = ask(**example_plans()["lab"] | {"jobs": None})
     chosen = decision.picks["recommended"]
-    assert decision.request.needs.jobs or say(finding(decision, "one-job")) in answer(decision).reasons
+    assert say(finding(decision, "one-job")) in answer(decision).reasons
     assert chosen.provider is None or chosen.provider.kind != "marketplace"
 
 

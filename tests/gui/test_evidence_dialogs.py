@@ -75,14 +75,14 @@ def test_a_models_name_stays_text(qtbot, window, tmp_path):
 def test_a_hub_id_is_downloaded_on_a_click_and_a_failure_is_shown(qtbot, window, hub):
     click(window.sidebar.steps[1])
     page = window.wizard.workload
-    assert not page.source.download.isVisible()
+    assert not page.model.download.isVisible()
     fill(window, model="lab/new-model")
     assert not hub.asked
     hub.status = 503
-    click(page.source.download)
+    click(page.model.download)
     qtbot.waitUntil(lambda: "status 503" in page.fields["model"].error.text())
     hub.status = 200
-    click(page.source.download)
+    click(page.model.download)
     qtbot.waitUntil(lambda: page.memory_bar.headline.text().startswith("Needs about"))
     assert not page.fields["model"].error.isVisible()
     assert finish(qtbot, window).advice.request.setting.workload.model.name == "lab/new-model"

@@ -87,7 +87,7 @@ def test_tab_reaches_every_control_and_each_has_a_name(qtbot, window):
 
 def test_the_first_tab_goes_to_the_first_question(qtbot, window):
     press(qtbot, window, "Tab")
-    assert window.focusWidget() is window.wizard.computer.fields["own"].editor
+    assert window.focusWidget() is window.wizard.computer.kind.buttons["desktop"]
 
 
 def test_advice_by_keyboard_alone(qtbot, window):

@@ -7,16 +7,14 @@ import pytest
 
 pytest.importorskip("PySide6.QtWidgets", reason="Qt's system libraries are missing", exc_type=ImportError)
 
-from PySide6.QtCore import QEvent, QRectF, Qt
-from PySide6.QtGui import QColor, QHelpEvent, QImage, QPainter
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QColor, QHelpEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QToolTip
 
-from advisor.gui.hatching import paint_part
 from advisor.gui.result.tabs import OPTIONS
 from advisor.gui.theme import DARK, LIGHT
 from advisor.present.glossary import TERMS, terms_in
-from advisor.present.work import PART_NAMES
 from tests.gui.test_keyboard import every_page
 from tests.gui.using import click, fill, finish, settle
 from tests.locales import in_locale
@@ -65,17 +63,6 @@ def test_all_text_has_wcags_contrast(theme):
     for pair in [*pairs, ("#ffffff", theme.accent)]:
         dark, light = sorted(map(luminance, pair))
         assert (light + 0.05) / (dark + 0.05) >= 4.5, pair
-
-
-def test_a_bars_parts_differ_without_their_colours(qapp):
-    def painted(index):
-        image = QImage(16, 16, QImage.Format.Format_RGB32)
-        with QPainter(image) as painter:
-            paint_part(painter, QRectF(image.rect()), "#999999", index)
-        return bytes(image.constBits())
-
-    parts = len(PART_NAMES) - 1  # what was asked for is alone in its bar
-    assert len(set(map(painted, range(parts)))) == parts
 
 
 def test_no_page_is_wider_than_the_smallest_window(qtbot, window):

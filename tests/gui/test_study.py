@@ -14,15 +14,13 @@ from PySide6.QtTest import QTest
 from advisor.gui.result.tabs import COMPARED, SURE
 from advisor.gui.widgets import Fold
 from advisor.inputs.examples import example_plans
+from tests.gui import opening
 from tests.gui.using import click, fill, finish, plain_text, same, turn_to, type_into
 
 
 def open_example(qtbot, window, name):
-    click(window.desk.examples)
-    menu = window.desk.example_menu
-    with qtbot.waitSignals([window.asking.answered, window.result.tabs.shown], timeout=30_000):
-        click(menu, menu.actionGeometry(next(a for a in menu.actions() if a.data() == name)).center())
-    return window.result
+    with qtbot.waitSignal(window.result.tabs.shown, timeout=30_000):
+        return opening.open_example(qtbot, window, name)
 
 
 def get_advice(qtbot, window):
@@ -32,6 +30,7 @@ def get_advice(qtbot, window):
 
 
 def test_every_example_opens_as_on_the_command_line_and_ones_own_answers_come_back(qtbot, window, cli):
+    click(window.wizard.computer.details.toggle)
     fill(window, own="GTX 1070", psu="550")
     click(window.sidebar.steps[1])
     click(window.wizard.workload.tiles["Run a model locally"])

@@ -9,7 +9,7 @@ from advisor.text import figure
 # Okabe and Ito's colours, which colour-blind readers can tell apart; the blue is lighter, for the dark theme.
 WAY_COLOURS = {"keep": "#009e73", "buy": "#2b83d6", "rent": "#e69f00"}  # these mean nothing else, in any chart
 PURPLE, GREY = "#cc79a7", "#999999"
-SERIES = (PURPLE, "#56b4e9", "#d55e00", GREY) * 2
+SERIES = (PURPLE, "#56b4e9", "#d55e00", GREY)
 ROUND_STEPS = [lead * 10.0**power for power in range(-3, 13) for lead in (1, 2, 5)]
 _MONTH_STEPS = (0.25, 1, 3, 6, 12, 24, 60)
 _TIME_STEPS_S = (1, 2, 5, 10, 20, 60, 120, 300, 600, 1200, 1800, 3600, 7200, 14400)
