@@ -29,9 +29,7 @@ def test_the_student_gets_the_same_answer_as_on_the_command_line(qtbot, window, 
     result = finish(qtbot, window)
     flags = "--task qlora --model llama-3.1-8b --psu 550 --hours-per-week 15 --budget 800 --country DE --json"
     assert same(result, cli("recommend", "--own", "GTX 1070", *flags.split()).json)
-    shown = [panel for panel in result.panels if panel.isVisible()]
-    assert len(shown) == len({pick.id for pick in result.advice.picks.values()})
-    assert shown[0].roles.text().startswith("RECOMMENDED")
+    assert [one.option for one in result.ways.shown if one.chosen] == [result.advice.picks["recommended"]]
     assert "GTX 1070" in result.reasons.text()
 
 
