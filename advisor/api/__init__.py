@@ -88,7 +88,8 @@ def check_listing(
     catalog: Catalog, place: Mapping[str, Any], title: str, price: str, condition: str | None
 ) -> "Listing":
     """`place` has the country, currency and tax, and perhaps the work. A sign with the price sets the currency."""
-    from advisor.decision import listing  # slow to import
+    from advisor.catalog.title import read_title  # slow to import
+    from advisor.decision import listing
     from advisor.market.price_list.printed import plain_price
     from advisor.market.price_list.values import PRICE, read_condition
 
@@ -99,7 +100,8 @@ def check_listing(
     if mark and asked and asked.upper() not in CURRENCY_SIGNS.get(mark, (mark,)) and asked != mark:
         raise InputError("price", f"Price {quoted(price)} is not in {asked}. Give one currency.")
     setting = browsing(Needs.from_answers({**place, "currency": asked or mark}), catalog).setting
-    return listing.check_listing(catalog, setting, title, amount, condition and read_condition(condition))
+    read = read_title(title, catalog.gpu_names)
+    return listing.check_listing(catalog, setting, read, amount, condition and read_condition(condition))
 
 
 def detect() -> "Detection":

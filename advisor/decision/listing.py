@@ -1,25 +1,22 @@
 """Whether a listing is what it seems, and worth its price."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 from typing import NamedTuple
 
 from advisor.catalog.load import Catalog
-from advisor.catalog.own import BEFORE_TAX
-from advisor.catalog.records import CardPrice, Gpu
-from advisor.catalog.title import Title, read_title
+from advisor.catalog.records import Gpu
+from advisor.catalog.title import Title
 from advisor.estimate import Estimate
 from advisor.findings import Finding, note, warning
+from advisor.market.bargains import market_for, too_good, without_bargains
 from advisor.market.price import PriceBook
-from advisor.market.usual import usual_card
 from advisor.options.cards import USED_MUST_SAVE
 from advisor.options.placement import placer_for
+from advisor.options.quoted import NOT_A_CARD
 from advisor.options.request import Setting
 from advisor.options.software import software_findings
 
 GOOD, FAIR, DEAR, TOO_GOOD = "good", "fair", "dear", "too good to be true"
-_TOO_GOOD_SHARE = 0.6  # of the typical price, which is two standard deviations of second-hand listings
-_NOT_A_CARD = ("box", "accessory", "service", "laptop", "computer", "bundle", "external", "for_parts", "wanted")
 
 
 class Listing(NamedTuple):
@@ -36,7 +33,7 @@ class Listing(NamedTuple):
 
     @property
     def kind(self) -> str:
-        if self.title.what in _NOT_A_CARD:
+        if self.title.what in NOT_A_CARD:
             return "not_a_card"
         return "lot" if self.title.what == "lot" else "card" if self.title.gpu else "unknown"
 
@@ -45,16 +42,16 @@ class Listing(NamedTuple):
         return self.price / self.title.count if self.title.count else None
 
 
-def check_listing(catalog: Catalog, setting: Setting, text: str, price: float, condition: str | None) -> Listing:
+def check_listing(catalog: Catalog, setting: Setting, title: Title, price: float, condition: str | None) -> Listing:
     """`price` is what would be paid. With no `condition`, it is the title's, or else second-hand."""
-    title, book, workload = read_title(text, catalog.gpu_names), setting.prices(catalog), setting.workload
+    book, workload = setting.prices(catalog), setting.workload
     found = Listing(title, setting.place.currency, price, condition or title.condition or "used")
     if found.kind == "not_a_card":
         return found
     found = found._replace(findings=tuple(warning(f"title-{doubt}") for doubt in title.doubts))
     if (gpu := title.gpu) is None or found.price_each is None:
         return found._replace(could_be={gpu: book.fair_range(gpu, found.condition) for gpu in title.could_be[:6]})
-    found = _judged(_without_bargains(book), found, gpu, found.price_each)
+    found = _judged(without_bargains(book), found, gpu, found.price_each)
     names_work = not workload.is_reference or workload.memory_only
     if names_work and isinstance(placed := placer_for(catalog, setting).place(gpu, 1, gpu.memory_gib), Finding):
         found = found._replace(unsuited=placed)
@@ -66,43 +63,17 @@ def check_listing(catalog: Catalog, setting: Setting, text: str, price: float, c
     return found._replace(findings=(*found.findings, *about_card))
 
 
-def _without_bargains(book: PriceBook) -> PriceBook:
-    """An own price that is itself too good to be true is nothing to judge others by."""
-    catalog, own = book.catalog, book.catalog.own_prices.items()
-    kept = {key: row for key, row in own if not _too_good(book, catalog.gpus[key[0]], key[1], _paid(book, row))}
-    return book._replace(catalog=replace(catalog, own_prices=kept))
-
-
-def _paid(book: PriceBook, own: CardPrice) -> float:
-    return own.price_usd * book.place.per_usd * book.place.tax_factor(own.evidence == BEFORE_TAX)
-
-
-def _too_good(book: PriceBook, gpu: Gpu, condition: str, each: float) -> Finding | None:
-    """By the market first: a bargain that the user has entered must not make a fraud look usual."""
-    if market := book.catalog.prices.get((gpu.id, condition)):
-        usual, like = book.listed(market).paid(book.place).value, False
-        least = _TOO_GOOD_SHARE * usual
-    else:
-        near = usual_card(book.catalog, gpu)
-        usual, least, like = near.low_usd * book.place.per_usd, near.suspect_usd * book.place.per_usd, near.of_like
-        if (own := book.catalog.own_prices.get((gpu.id, condition))) and _TOO_GOOD_SHARE * _paid(book, own) > least:
-            usual, least, like = _paid(book, own), _TOO_GOOD_SHARE * _paid(book, own), False
-    if each >= least:
-        return None
-    return warning("listing-too-good", under=1 - each / usual, usual=book.place.money(usual), like=like)
-
-
 def _judged(book: PriceBook, found: Listing, gpu: Gpu, each: float) -> Listing:
     new, used = (book.fair_range(gpu, condition) for condition in ("new", "used"))
-    condition = "new" if new and found.condition == "new" else "used"
+    condition = market_for(book, gpu, found.condition)
     over_new = bool(new and found.condition == "used" and each > new.value * (1 - USED_MUST_SAVE))
-    too_good = _too_good(book, gpu, condition, each)
-    if too_good:
-        found = found._replace(findings=(too_good, *found.findings))
+    suspect = too_good(book, gpu, condition, each)
+    if suspect:
+        found = found._replace(findings=(suspect, *found.findings))
     if (fair := new if condition == "new" else used) is None:
-        return found._replace(verdict=TOO_GOOD if too_good else DEAR if over_new else None, new_price=new and new.value)
+        return found._replace(verdict=TOO_GOOD if suspect else DEAR if over_new else None, new_price=new and new.value)
     findings = [*found.findings, *_about_price(book, gpu, condition)]
-    if too_good:
+    if suspect:
         verdict: str | None = TOO_GOOD
     elif each > fair.high or over_new:
         verdict = DEAR

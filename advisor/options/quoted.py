@@ -3,12 +3,14 @@
 import math
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from advisor.catalog.load import Catalog
 from advisor.catalog.owned import Owned
 from advisor.estimate import Estimate, exact
-from advisor.findings import Finding, warning
+from advisor.findings import Finding, exclusion, warning
 from advisor.inputs.quotes import Quote
+from advisor.market.bargains import market_for, too_good, without_bargains
 from advisor.options.cards import NO_SECOND_HAND, cards_for_load
 from advisor.options.computers import computers
 from advisor.options.option import Exclusion, Option
@@ -18,11 +20,17 @@ from advisor.options.renting import NO_RENTING, instances, lease_at
 from advisor.options.request import Setting
 from advisor.options.usage import HOURS_PER_MONTH
 
+if TYPE_CHECKING:
+    from advisor.catalog.title import Title
+
+NOT_A_CARD = ("box", "accessory", "service", "laptop", "computer", "bundle", "external", "for_parts", "wanted")
+
 
 def quoted(catalog: Catalog, setting: Setting, placer: Placer) -> Iterator[Option | Exclusion]:
     for number, (quote, gpus) in enumerate(setting.quotes, 1):
         kind = "rent" if quote.price is None else f"buy_{quote.condition or 'new'}"
-        placed = _why_ruled_out(setting, kind) or _place(setting, placer, quote, gpus)
+        why = why_set_aside(catalog, setting, quote, gpus) or _why_ruled_out(setting, kind)
+        placed = why or _place(setting, placer, quote, gpus)
         if isinstance(placed, Finding):
             yield Exclusion(gpus.gpu, gpus.count, kind, placed, quote)
         elif isinstance(
@@ -31,6 +39,33 @@ def quoted(catalog: Catalog, setting: Setting, placer: Placer) -> Iterator[Optio
             yield replace(found, id=f"{kind}:quote:{number}", quote=quote)
         else:
             yield found._replace(of=quote)
+
+
+def is_for_cards(quote: Quote, gpus: Owned) -> bool:
+    return quote.price is not None and gpus.gpu.is_card and not quote.complete
+
+
+def title_of(catalog: Catalog, quote: Quote) -> "Title | None":
+    """Its name, read as a listing's title. One that names no GPU may be a seller's, such as "Laptop World"."""
+    if not quote.name:
+        return None
+    from advisor.catalog.title import read_title  # slow to import
+
+    title = read_title(quote.name, catalog.gpu_names)
+    return title if title.model or title.what in ("for_parts", "too_long") else None
+
+
+def why_set_aside(catalog: Catalog, setting: Setting, quote: Quote, gpus: Owned) -> Finding | None:
+    """A box, a broken card or a fraud is the cheapest of any list. A quote with no title is the user's own word."""
+    if quote.checked or not (quote.price and is_for_cards(quote, gpus) and (title := title_of(catalog, quote))):
+        return None
+    if title.what in (*NOT_A_CARD, "modified", "too_long"):
+        return exclusion("not-a-card", what=title.what)
+    book, gpu = without_bargains(setting.prices(catalog)), gpus.gpu
+    doubt = too_good(book, gpu, market_for(book, gpu, quote.condition or "new"), quote.price / gpu.boards(gpus.count))
+    if title.may_be_faulty:
+        doubt = warning(f"title-{next(one for one in title.doubts if title._replace(doubts=(one,)).may_be_faulty)}")
+    return doubt and doubt._replace(severity="exclusion")
 
 
 def _why_ruled_out(setting: Setting, kind: str) -> Finding | None:
@@ -81,6 +116,8 @@ def _purchase(catalog: Catalog, setting: Setting, quote: Quote, gpus: Owned, pla
         return found
     power = stated_power(setting, found.power, found.hardware.units * quote.watts) if quote.watts else found.power
     findings = tuple(one._replace(code="passive-quote") if one.code == "passive" else one for one in found.findings)
+    if not complete and (title := title_of(catalog, quote)):
+        findings += tuple(warning(f"title-{doubt}") for doubt in title.doubts)
     return replace(found, power=power, charges=(found.hardware, power), findings=findings)
 
 

@@ -10,7 +10,7 @@ from advisor.present.messages import say
 from advisor.present.sheet import Block, Bullets, Heading
 from advisor.text import grouped, money, money_in, number
 
-_NOT_A_CARD = {
+READS_AS = {
     "box": "This reads as an empty box or a picture, with no card.",
     "accessory": "This reads as a part or an accessory, with no working card.",
     "service": "This reads as a service, a fee or a total, with no card.",
@@ -20,13 +20,14 @@ _NOT_A_CARD = {
     "external": "This reads as an external GPU or its enclosure, which is priced otherwise than a card.",
     "for_parts": "This reads as a faulty card, sold for parts. Assume that it will never work.",
     "wanted": "This reads as someone who wants to buy or to swap.",
+    "modified": "This reads as a modified card or a sample. It has no warranty, and no fair price is known for it.",
 }
 
 
 def summary(listing: Listing) -> str:
     title, fair, verdict, cash = listing.title, listing.fair, listing.verdict, money_in(listing.currency)
     if listing.kind == "not_a_card":
-        return _NOT_A_CARD[title.what]
+        return READS_AS[title.what]
     if title.gpu is None or listing.price_each is None:
         return _why_no_verdict(listing)
     each = " each" if listing.kind == "lot" else ""
@@ -47,7 +48,7 @@ def _why_no_verdict(found: Listing) -> str:
     if title.what == "too_long":
         return f"This is over {grouped(MOST_CHARACTERS)} characters, so it has not been read. Paste the title alone."
     if title.what == "modified":
-        return "This reads as a modified card or a sample. It has no warranty, and no fair price is known for it."
+        return READS_AS[title.what]
     if title.what == "lot" and not title.count:
         return "This reads as several cards, and does not say how many. Ask, and check the price of one."
     if title.could_be:
