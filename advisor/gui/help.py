@@ -24,8 +24,8 @@ _GUIDE: list[Block] = [
     Bullets(
         [
             "Our prices are American and dated. Put in those that you really see, under Catalog and prices.",
-            "Check a listing there too: it tells a card from a box or a broken one, and says if the price is fair.",
-            "Put a seller's or a provider's offer under Your quotes, and your own figures under Assumptions.",
+            "Paste listings under Shortlist. It sets aside boxes and broken cards, and names the best for your work.",
+            "A quote for a server or a rental goes there too, and your own figures go under Assumptions.",
             "When a second-hand card arrives, run the self-test while you can still return it.",
         ]
     ),

@@ -32,6 +32,7 @@ from advisor.gui.theme import Looks, Theme, scaled
 from advisor.gui.tips import Tips
 from advisor.gui.widgets import column, frame, row, show_gpu_names
 from advisor.gui.wizard.wizard import STEPS, Wizard
+from advisor.inputs.needs import Needs
 from advisor.present.sheet import Sheet
 from advisor.present.verdict import verdict
 from advisor.store import error_log, remembered
@@ -99,6 +100,8 @@ class MainWindow(QMainWindow):
         self.wizard.page_shown.connect(self._show_wizard)
         self.wizard.computer.test_wanted.connect(self.sidebar.selftest.click)
         self.wizard.workload.evidence_wanted.connect(self._explain_memory)
+        self.wizard.quotes.sheets_wanted.connect(self.show_sheets)
+        self.wizard.quotes.current_needs = self._current_needs
         self.sliders.needs_changed.connect(self.asking.rerank)
         self.sliders.answer_changed.connect(self.wizard.set_answer)
         self.asking.answered.connect(self._show_advice)
@@ -164,6 +167,11 @@ class MainWindow(QMainWindow):
             self._result_page()
         self._background.run(lambda: [import_module(f"advisor.{name}") for name in _NEEDED_LATER], lambda _: None)
 
+    def _current_needs(self) -> Needs:
+        """Of every page, with what an opened plan left to be assumed. Raises InputError."""
+        wizard = self.wizard
+        return wizard.origin.needs if wizard.origin and wizard.as_opened else Needs.from_answers(wizard.answers())
+
     def _follow_theme(self, theme: Theme) -> None:
         for page in (self.result, self.catalog, self.selftest):
             if page:
@@ -224,7 +232,6 @@ class MainWindow(QMainWindow):
             self.catalog.sheets_wanted.connect(self.show_sheets)
             for link, page in ((self.catalog.work, self.wizard.workload), (self.catalog.place, self.wizard.budget)):
                 link.clicked.connect(partial(self.wizard.show_page, self.wizard.pages.index(page)))
-            self.catalog.listing.selftest.clicked.connect(self.sidebar.selftest.click)
             self._stack.addWidget(self.catalog)
         self.catalog.show_answers(self.wizard.work_and_place())
         self._turn_to(self.catalog)

@@ -254,23 +254,6 @@ def test_the_refresh_button_shows_what_changed_and_what_failed(window, page, fee
     assert "November 2026" in window.sidebar.dated.text()
 
 
-def test_a_listing_is_checked(window, page):
-    click(page.tabs["Check a listing"])
-    box = page.listing
-    type_into(box.title.line, "RTX 4090 empty box only")
-    click(box.check)
-    assert box.price.error.isVisible() and not box.answer.isVisible()
-    type_into(box.price.line, "$400")
-    click(box.check)
-    assert "empty box" in box.verdict.text()
-    type_into(box.title.line, "Zotac RTX 4090 24GB")
-    assert not box.answer.isVisible()
-    QTest.keyClick(box.title.line, Qt.Key.Key_Return)
-    assert box.verdict.text().startswith("Too good to be true") and "Ask the seller" in box.details.toPlainText()
-    click(box.selftest)
-    assert window.selftest.isVisible()
-
-
 def test_a_damaged_file_is_reported_on_the_page(window, page, loading, home):
     home.mkdir(exist_ok=True)
     database_path().write_bytes(b"nonsense" * 99)

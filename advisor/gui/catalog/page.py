@@ -1,4 +1,4 @@
-"""The Catalog page's three tabs, and the loading that they share."""
+"""The Catalog page's two tabs, and the loading that they share."""
 
 from collections.abc import Mapping
 from functools import partial
@@ -15,7 +15,6 @@ from advisor.catalog.records import Gpu
 from advisor.errors import CannotStore, InputError
 from advisor.gui.background import Background, Newest
 from advisor.gui.catalog.cards import Browsed, CardsTab
-from advisor.gui.catalog.listing import ListingTab
 from advisor.gui.catalog.own import OwnTab
 from advisor.gui.controls import Button
 from advisor.gui.dialogs import confirm
@@ -32,7 +31,6 @@ Answers = Mapping[str, Any]
 
 class _Loaded(NamedTuple):
     browsed: Browsed
-    answers: Answers
     stored: Stored | None
     problem: str
 
@@ -45,8 +43,8 @@ class CatalogPage(QWidget):
         super().__init__()
         self._answers: Answers = {}
         self._currency = "USD"
-        self.cards, self.own, self.listing = CardsTab(), OwnTab(), ListingTab(theme)
-        self.tabs, self._stack = tabbed({"Cards": self.cards, "Your prices": self.own, "Check a listing": self.listing})
+        self.cards, self.own = CardsTab(), OwnTab()
+        self.tabs, self._stack = tabbed({"Cards": self.cards, "Your prices": self.own})
         self.asked, self.said, self.error = label("Loading…", "muted"), label(role="strong"), label(role="error")
         self.work, self.place = Button("Change the work", "link"), Button("Change the country", "link")
         asked = row(Grow(self.asked), self.work, self.place, spacing=16)
@@ -65,7 +63,6 @@ class CatalogPage(QWidget):
 
     def set_theme(self, theme: Theme) -> None:
         self.cards.scatter.set_theme(theme)
-        self.listing.set_theme(theme)
 
     def show_answers(self, answers: Answers) -> None:
         self._answers = answers
@@ -90,7 +87,6 @@ class CatalogPage(QWidget):
         show_text(self.error, loaded.problem)
         self.cards.show_browsed(loaded.browsed)
         self.own.show_stored(loaded.stored, place.currency)
-        self.listing.show_prices(catalog, loaded.answers, place.currency)
         self.loaded.emit(catalog)
 
     def _set_price(self, gpu: Gpu, condition: str, typed: str, confirmed: bool = False) -> None:
@@ -126,11 +122,11 @@ def _load(answers: Answers) -> _Loaded:
     try:
         request = api.browsing(Needs.from_answers(answers), catalog)
     except InputError as error:
-        request, answers = api.browsing(Needs(), catalog), {}
+        request = api.browsing(Needs(), catalog)
         problem = f"This is for the defaults, as one of your answers cannot be used. {error}"
     try:
         found = stored()
         kept = found._replace(entries=sorted(found.entries, key=lambda entry: tag(entry) not in found.in_use))
     except CannotStore as error:
         problem = str(error)
-    return _Loaded(Browsed(catalog, request, value_table(catalog, request.setting)), answers, kept, problem)
+    return _Loaded(Browsed(catalog, request, value_table(catalog, request.setting)), kept, problem)
