@@ -89,7 +89,7 @@ def _advice(window: MainWindow, folder: Path) -> Iterator[Stop]:
         yield "Export", partial(_chosen_file, folder / f"report{suffix}")
     for name in ("lab", "servers-2018", "team"):
         yield "Open an example", partial(window.desk.open, example_path(name), example=True)
-    for name in ("Your quotes", "Assumptions", "Saved plans"):
+    for name in ("Shortlist", "Assumptions", "Saved plans"):
         yield name, menus[name].trigger
     for name in ("How accurate is it?", "Glossary", "About GPU Advisor"):
         yield name, menus[name].trigger
@@ -106,10 +106,9 @@ def _rest(window: MainWindow, folder: Path) -> Iterator[Stop]:
     yield "A card's details", partial(cards.view.selectRow, 0)
     yield "A card's details", cards.details.click
     yield "A card's details", _dialog().accept
-    yield "Check a listing", window.catalog.tabs["Check a listing"].click
-    window.catalog.listing.title.line.setText("EVGA RTX 3090 FTW3 24GB")
-    window.catalog.listing.price.line.setText("900")
-    yield "Check a listing", window.catalog.listing.check.click
+    yield "Shortlist", window.sidebar.buttons["Shortlist"].click
+    window.wizard.quotes.box.setPlainText("EVGA RTX 3090 FTW3 24GB $1,500\nMSI RTX 4090 $3,100\nRTX 5090 box only $60")
+    yield "Add three listings", window.wizard.quotes.add.click
     yield "Self-test", window.sidebar.selftest.click
     assert window.selftest
     window.selftest.form.seconds.line.setText("3")

@@ -14,6 +14,7 @@ from advisor.findings import Finding, exclusion, holding
 from advisor.options.cards import CARDS_AT_A_DESK, CARDS_IN_A_SERVER
 from advisor.options.housing import DESKTOP_CARDS, house
 from advisor.options.placement import Placed, Placement, Placer, placer_for
+from advisor.options.quoted import why_set_aside
 from advisor.options.renting import about_offer, nearest_offers
 from advisor.options.request import Setting
 
@@ -159,6 +160,7 @@ def value_of(catalog: Catalog, setting: Setting, placer: Placer, gpu: Gpu, offer
     doubtful = frozenset(condition for condition, price in asks.items() if price.cost > price.estimate.value)
     # The user's quote for such cards comes before the catalog's prices.
     quotes = ((q, gpus) for q, gpus in setting.quotes if gpus.gpu.id == gpu.id and gpu.is_card and not q.complete)
+    quotes = ((quote, gpus) for quote, gpus in quotes if not why_set_aside(catalog, setting, quote, gpus))
     costs: list[tuple[tuple[Finding, ...], float, str]]
     costs = [((), quote.price / gpu.boards(gpus.count), "quote") for quote, gpus in quotes if quote.price] or [
         (holding(price.findings, allow), price.cost * place.tax_factor(price.add_tax), OWN if price.is_own else market)

@@ -37,7 +37,7 @@ class Quote(NamedTuple):
     speed_factor: Annotated[float | None, _row("Speed factor", f.number(0.05, 20, "0.95"))] = None
     relative_speed: Annotated[float | None, _row("Relative speed", f.number(0.01, 100, "1.46"))] = None
     group: Annotated[str | None, _row("Group", f.read_words)] = None
-    checked: Annotated[bool | None, _row("Checked", f.read_switch)] = None  # so neither name nor price sets it aside
+    checked: Annotated[bool | None, _row("Checked", f.read_switch)] = None  # False for a listing that is unseen
 
     def as_answers(self) -> dict[str, Any]:
         return {key: as_answer(value) for key, value in self._asdict().items() if value != _FIELDS[key].default}

@@ -29,14 +29,16 @@ NOT_A_CARD = ("box", "accessory", "service", "laptop", "computer", "bundle", "ex
 def quoted(catalog: Catalog, setting: Setting, placer: Placer) -> Iterator[Option | Exclusion]:
     for number, (quote, gpus) in enumerate(setting.quotes, 1):
         kind = "rent" if quote.price is None else f"buy_{quote.condition or 'new'}"
-        why = why_set_aside(catalog, setting, quote, gpus) or _why_ruled_out(setting, kind)
+        doubt = why_set_aside(catalog, setting, quote, gpus)
+        why = doubt if doubt and not doubt.allowance else _why_ruled_out(setting, kind)
         placed = why or _place(setting, placer, quote, gpus)
         if isinstance(placed, Finding):
             yield Exclusion(gpus.gpu, gpus.count, kind, placed, quote)
         elif isinstance(
             found := (_rental if kind == "rent" else _purchase)(catalog, setting, quote, gpus, placed), Option
         ):
-            yield replace(found, id=f"{kind}:quote:{number}", quote=quote)
+            findings = (doubt, *(one for one in found.findings if one.code != doubt.code)) if doubt else found.findings
+            yield replace(found, id=f"{kind}:quote:{number}", quote=quote, findings=findings)
         else:
             yield found._replace(of=quote)
 
@@ -56,16 +58,21 @@ def title_of(catalog: Catalog, quote: Quote) -> "Title | None":
 
 
 def why_set_aside(catalog: Catalog, setting: Setting, quote: Quote, gpus: Owned) -> Finding | None:
-    """A box, a broken card or a fraud is the cheapest of any list. A quote with no title is the user's own word."""
-    if quote.checked or not (quote.price and is_for_cards(quote, gpus) and (title := title_of(catalog, quote))):
+    """A box, a broken card or a fraud is the cheapest of any list. Only a listing is doubted, not the user's word.
+
+    One that may be a working card is still costed, but is never the advice.
+    """
+    if quote.checked is not False or not (
+        quote.price and is_for_cards(quote, gpus) and (title := title_of(catalog, quote))
+    ):
         return None
     if title.what in (*NOT_A_CARD, "modified", "too_long"):
-        return exclusion("not-a-card", what=title.what)
+        return exclusion("listing-not-a-card", what=title.what)
     book, gpu = without_bargains(setting.prices(catalog)), gpus.gpu
     doubt = too_good(book, gpu, market_for(book, gpu, quote.condition or "new"), quote.price / gpu.boards(gpus.count))
     if title.may_be_faulty:
         doubt = warning(f"title-{next(one for one in title.doubts if title._replace(doubts=(one,)).may_be_faulty)}")
-    return doubt and doubt._replace(severity="exclusion")
+    return doubt and doubt._replace(severity="warning", allowance="unchecked")
 
 
 def _why_ruled_out(setting: Setting, kind: str) -> Finding | None:

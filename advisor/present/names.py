@@ -66,6 +66,8 @@ def system_name(system: System) -> str:
 
 
 def _quote_name(quote: Quote, count: int, gpu: Gpu) -> str:
+    if quote.checked is not None:  # its name is a seller's whole title
+        return f"{times(count, gpu)} (on your shortlist)"
     return f"{quote.name or times(count, gpu)} {QUOTE_MARK}"
 
 

@@ -233,8 +233,8 @@ def _warnings(advice: Decision, entry: Entry) -> list[str]:
         said.append(READS_AS[title.what] + (whole if entry.set_aside else ""))
     if title and title.gpu and title.gpu.id != entry.gpus.gpu.id:
         said.append(f"The title reads as another card, the {title.gpu.short_name}.")
-    caveat = ways.column(advice, entry.option).caveat if entry.option else ""
-    texts = (say(one) for one in _findings(advice, entry) if one.code not in ("not-a-card", "shown-to-compare"))
+    caveat = ways.column(advice, entry.option).caveat if entry.option and not entry.set_aside else ""
+    texts = (say(one) for one in _findings(advice, entry) if one.code not in ("listing-not-a-card", "shown-to-compare"))
     return list(dict.fromkeys([*said, *filter(None, [caveat]), *(text for text in texts if text not in caveat)]))
 
 

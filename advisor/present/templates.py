@@ -45,6 +45,7 @@ EXCLUSIONS = {
     "other-region": "Some offers of it are outside {region:region}.",
     "region-unknown": "Some of its providers do not say if it is in {region:region}.",
     "not-a-card": "It is not a card. Give the computer's price as a quote, with condition used.",
+    "listing-not-a-card": "Set aside: its title does not read as one plain, working card.",
     "no-limit": "Nothing else would do, and you set no budget.",
 }
 OF_OPTIONS = {

@@ -7,6 +7,7 @@ import tomllib
 import pytest
 
 from advisor.api.shortlist import compare
+from advisor.decision.cards import compared_cards
 from advisor.decision.listing import DEAR, GOOD, TOO_GOOD
 from advisor.inputs.needs import Needs
 from advisor.present.shortlist import comparison
@@ -19,7 +20,8 @@ FLAGS = [part for key, value in CHAT.items() for part in (f"--{key.replace('_', 
 def listing(catalog):
     def make(gpu, share=1, words="", **more):
         usual = catalog.price(catalog.gpu_names.find(gpu, "gpu").id, "used").price_usd
-        return {"name": f"{gpu} {words}", "gpu": gpu, "price": round(usual * share), "condition": "used", **more}
+        price = round(usual * share)
+        return {"name": f"{gpu} {words}", "gpu": gpu, "price": price, "condition": "used", "checked": False, **more}
 
     return make
 
@@ -47,9 +49,9 @@ def test_the_rules_faults_count_among_listings(listing):
 @pytest.mark.parametrize(
     ("words", "share", "code"),
     [
-        ("empty box only", 0.65, "not-a-card"),
-        ("for parts", 0.65, "not-a-card"),
-        ("backplate only", 0.65, "not-a-card"),
+        ("empty box only", 0.65, "listing-not-a-card"),
+        ("for parts", 0.65, "listing-not-a-card"),
+        ("backplate only", 0.65, "listing-not-a-card"),
         ("untested", 0.65, "title-untested"),
         ("", 0.55, "listing-too-good"),
     ],
@@ -57,12 +59,23 @@ def test_the_rules_faults_count_among_listings(listing):
 def test_a_suspect_listing_neither_wins_nor_steers_until_it_is_checked(listing, words, share, code):
     sound, suspect = listing("RTX 3090"), listing("RTX 4060 Ti 16GB", share, words)
     found, without = shortlist(sound, suspect), shortlist(sound)
-    assert (found.winner.number, found.entries[1].why_out.code, found.entries[1].set_aside) == (1, code, True)
-    assert [o.id for o in found.advice.options] == [o.id for o in without.advice.options]
+    entry = found.entries[1]
+    assert (found.winner.number, (entry.why_out or entry.option.holds[0]).code, entry.set_aside) == (1, code, True)
+    assert (entry.option is None) == (code == "listing-not-a-card")  # what may be a card is still costed
+    assert [o.id for o in found.advice.contenders] == [o.id for o in without.advice.contenders]
     assert comparison(found).columns[1].warnings
     checked = shortlist(sound, suspect | {"checked": True})
     assert (checked.winner.number, checked.is_advised) == (2, True)
     assert comparison(checked).columns[1].warnings[0] == comparison(found).columns[1].warnings[0]
+
+
+def test_a_quote_that_the_user_typed_is_taken_at_their_word(listing):
+    assert shortlist(listing("RTX 4060 Ti 16GB", 0.5, checked=None)).is_advised
+
+
+def test_a_box_does_not_set_the_price_of_a_compared_card(listing):
+    found = shortlist(listing("RTX 4090", 0.02, "box only"), compare=["RTX 4090"]).advice
+    assert compared_cards(found.catalog, found.request)[0].value.board_cost > 1000
 
 
 def test_a_sellers_name_and_a_quote_with_none_are_not_set_aside(listing):

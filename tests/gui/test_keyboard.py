@@ -46,7 +46,7 @@ def every_page(qtbot, window):
             )
         for fold in window.findChildren(Fold):
             fold.toggle.setChecked(True)
-        if name == "Your quotes":
+        if name == "Shortlist":
             click(window.wizard.quotes.quotes.add_purchase)
             click(window.wizard.quotes.quotes.add_rental)
             yield name

@@ -19,7 +19,7 @@ from advisor.gui.wizard.budget import BudgetPage
 from advisor.gui.wizard.computer import ComputerPage
 from advisor.gui.wizard.fields import Field
 from advisor.gui.wizard.page import Page
-from advisor.gui.wizard.quotes import QuotesPage
+from advisor.gui.wizard.shortlist_page import ShortlistPage
 from advisor.gui.wizard.usage import UsagePage
 from advisor.gui.wizard.workload import WorkloadPage
 from advisor.inputs.fields import BUDGET, COMPUTER
@@ -56,7 +56,7 @@ class Wizard(QWidget):
         super().__init__()
         self.computer, self.workload = ComputerPage(catalog), WorkloadPage(catalog)
         self.usage, self.budget = UsagePage(), BudgetPage(catalog)
-        self.quotes, self.assumptions = QuotesPage(), AssumptionsPage(catalog)
+        self.quotes, self.assumptions = ShortlistPage(), AssumptionsPage(catalog)
         steps = self.computer, self.workload, self.usage, self.budget
         self.pages: tuple[Page, ...] = *steps, self.quotes, self.assumptions
         self.words: dict[str, str] = {}  # a title and notes

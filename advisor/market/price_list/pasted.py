@@ -253,6 +253,7 @@ def _listing(
         **({"count": count} if (count := cards * gpu.gpus_per_board) > 1 else {}),
         "price": Stored(f"{plain_decimal(paid.amount)} {currency}"),  # it stays that sum if the country changes
         "condition": "new" if conditions == {"new"} else "used",
+        "checked": False,
     }
     return Found(quote, *(Money(added, currency) if added else None for added in (shipping, tax))), paid
 
