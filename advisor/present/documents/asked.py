@@ -1,16 +1,13 @@
-"""What was asked and what was assumed, for a reader who was not there."""
+"""What was asked, for a reader who was not there."""
 
 from collections.abc import Iterator
 
 from advisor.decision.records import Decision
-from advisor.inputs.assumptions import usual_assumptions
 from advisor.inputs.fields import ALLOWANCES
 from advisor.options.usage import usage_is_assumed
 from advisor.present import wording
-from advisor.present.assumptions import EXPLANATIONS
-from advisor.present.documents.model import Figure
 from advisor.present.names import label, load_words, usage_words
-from advisor.present.sheet import Block, Table
+from advisor.present.sheet import Table
 from advisor.present.work import described, ranged
 from advisor.text import capitalised, figure, listed, money, number, plural
 
@@ -24,31 +21,32 @@ def _asked(advice: Decision) -> Iterator[tuple[str, str]]:
     workload, place, owned = setting.workload, setting.place, setting.owned
     if workload.memory_only:
         yield "Memory", f"at least {number(advice.memory.total_gib)} GiB on each GPU"
-        yield "Ranked on", described(workload)
+        yield "Speeds compared on", described(workload)
     else:
         yield "Work", described(workload) + (", as no model was named" if workload.is_reference else "")
         at_least = f"; at least {number(needs.min_memory_gib)} GiB was asked for" if needs.min_memory_gib else ""
         yield "Memory needed", ranged(advice.memory.total) + at_least
-    yield "Least speed", f"{figure(needs.min_speed, 6)} {workload.speed_unit}" if needs.min_speed else ""
+    yield "Minimum speed", f"{figure(needs.min_speed, 6)} {workload.speed_unit}" if needs.min_speed else ""
     yield (
         "Usage",
         usage_words(request.usage, workload.work_unit) + (", which is assumed" if usage_is_assumed(needs) else ""),
     )
-    yield "Load", load_words(setting.load, workload.speed_unit) * setting.load.shared
+    yield "Load", load_words(setting.load, workload.speed_unit) if setting.load.shared else ""
     capped = "for what is paid up front, or for all the rent"
     yield "Budget", "none" if needs.budget is None else f"{money(needs.budget, request.currency)}, {capped}"
     tax = f"{number(place.tax_percent)}% tax" if place.tax_percent else "no tax"
     yield "Place", f"{place.country.name}, in {place.currency}, with {tax}"
     whose = "as given" if needs.electricity_per_kwh is not None else "the average there"
     whose = "assumed from other countries" if request.electricity_median_of else whose
-    yield "Power price", f"{figure(request.electricity_per_kwh)} {place.currency} a kWh, {whose}"
+    yield "Electricity", f"{figure(request.electricity_per_kwh)} {place.currency} a kWh, {whose}"
     sold = f", which would be sold for about {money(request.sale, request.currency)}" if request.sale else ""
-    yield "GPU owned", f"{label(owned)}{sold}" if owned else "none"
+    untested = "" if setting.tested else ". No self-test was used, so it is taken to be healthy"
+    yield "GPU owned", f"{label(owned)}{sold}{untested}" if owned else "none"
     yield "Computer", _computer(advice)
     ruled_out = (["renting"] if needs.no_cloud else []) + (["second-hand cards"] if needs.new_only else [])
     yield "Ruled out", listed(ruled_out) if ruled_out else ""
     yield "Also allowed", "; ".join(text for name, text in ALLOWANCES.items() if name in setting.allow)
-    yield "Further wishes", "; ".join(wording.further_wishes(needs))
+    yield "Other conditions", "; ".join(wording.further_wishes(needs))
 
 
 def _computer(advice: Decision) -> str:
@@ -61,19 +59,3 @@ def _computer(advice: Decision) -> str:
     return ", with ".join(
         ["there is one to put cards in", *([listed(list(filter(None, known)) or [""])] if any(known) else [])]
     )
-
-
-def assumption_blocks(advice: Decision) -> list[Block]:
-    setting = advice.request.setting
-    usual = usual_assumptions(advice.catalog, datacenter=setting.datacenter)
-    changed, kept = [], []
-    for name, about in EXPLANATIONS.items():
-        value, default = (
-            Figure(number(getattr(one, name), ",g"), getattr(one, name)) for one in (setting.assumptions, usual)
-        )
-        if value.value == default.value:
-            kept.append((about.label, value, about.reason))
-        else:
-            changed.append((about.label, value, default))
-    blocks: list[Block] = [Table(changed, ("Changed for this report", "To", "From"), figures=[1, 2])] if changed else []
-    return ["A $ here is a US dollar.", *blocks, Table(kept, ("Left at its default", "Value", "Why"), figures=[1])]

@@ -1,10 +1,11 @@
 """A report: a first page that stands alone, and the sheets behind it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Self
 
 from advisor.decision.records import Decision
-from advisor.present.sheet import Block, Sheet
+from advisor.present.sheet import Block, Sheet, Table
+from advisor.present.ways import Cell, Column
 from advisor.text import figure, money
 
 
@@ -31,21 +32,41 @@ def cash(advice: Decision, amount: float, *, rate: bool = False) -> Figure:
     return Figure(money(amount, advice.currency, rate=rate), amount)
 
 
-class Panel(NamedTuple):
-    roles: str
-    title: str
-    why: str
-    facts: Sequence[tuple[str, str]]
+class SmallPrint(str):
+    """A paragraph that is set smaller."""
+
+
+class Ways(Table):
+    """Keep, buy and rent side by side. A format that cannot draw its `columns` takes it as the table that it is."""
+
+    columns: Sequence[Column]
+    row_titles: Mapping[str, str]
+
+    def __new__(cls, columns: Sequence[Column], row_titles: Mapping[str, str]) -> Self:
+        able = any(one.option for one in columns)
+        rows = [["Option", *(one.name for one in columns)]]
+        rows += [[title, *(_cell(one.cells.get(key)) for one in columns)] for key, title in row_titles.items() if able]
+        rows.append(["Note", *(one.caveat for one in columns)])
+        header = ["", *(f"{one.title} (recommended)" if one.chosen else one.title for one in columns)]
+        ways = super().__new__(cls, [row for row in rows if any(row[1:])], header)
+        ways.columns, ways.row_titles = columns, row_titles if able else {}
+        return ways
+
+
+def _cell(cell: Cell | None) -> str:
+    if cell is None:
+        return ""
+    return f"{cell.text} ({cell.note})" if cell.note else cell.text
 
 
 class Document(NamedTuple):
     title: str
     byline: str
-    about: Sequence[str]  # the user's own paragraphs
+    about: Sequence[str]  # the user's own paragraphs, and what was asked
     verdict: str
     status: str  # info, pass, warn or fail
     reasons: Sequence[str]
-    panels: Sequence[Panel]
     front: Sequence[Block]  # the rest of the first page
     sections: Sequence[Sheet]
     appendix: Sequence[Sheet] = ()  # too long for paper
+    panels: Sequence[tuple[str, str, str, Sequence[tuple[str, str]]]] = ()  # always empty; markdown.py still reads it

@@ -1,112 +1,124 @@
-"""The options' costs, the alternatives to the picks, and the warnings about them."""
+"""The options' costs, the alternatives to the recommendation, and the warnings about them."""
 
 from collections.abc import Iterator, Sequence
 
 from advisor.decision.records import Decision
+from advisor.options.cost import resale_estimate
 from advisor.options.option import Costed
-from advisor.present import wording
-from advisor.present.charts.advice import leading, value_plot
+from advisor.present import ways, wording
+from advisor.present.charts.advice import value_plot
 from advisor.present.charts.svg import drawn
-from advisor.present.documents.exclusions import over_budget
-from advisor.present.documents.model import Figure, cash, quantity
+from advisor.present.documents.model import Figure, SmallPrint, cash, quantity
 from advisor.present.messages import say_all, warnings_of
 from advisor.present.names import KIND_NAMES, LINE_NAMES, label, usage_words
-from advisor.present.sheet import Block, Bullets, Heading, Table
+from advisor.present.sheet import Block, Bullets, Table
+from advisor.present.speeds import Scale, readable
+from advisor.present.work import ranged
+from advisor.text import grouped
 
-_ALTERNATIVES, _HELD, _COSTED_WITHOUT_A_PICK = 12, 5, 3
+_ALTERNATIVES = 5
 
 
 def costed(advice: Decision) -> list[Costed]:
-    """Those whose cost is given line by line."""
-    return leading(advice) or over_budget(advice)[:_COSTED_WITHOUT_A_PICK]
+    """Those whose cost is given line by line: the recommendation, the other ways, and both sides of the break-even."""
+    shown = (advice.picks["recommended"], *(one.option for one in ways.columns(advice)), *advice.breakeven_pair)
+    return list({option.id: option for option in shown if option}.values())
 
 
 def alternatives(advice: Decision) -> list[Costed]:
-    """The best values, and the best of each kind, which may come far down."""
+    """The best values, the picks, and the best of each kind, which may come far down."""
     able = [option for option in advice.options if option.pickable]
-    wanted = {option.id for option in (*able[:_ALTERNATIVES], *leading(advice))}
+    wanted = {option.id for option in (*able[:_ALTERNATIVES], *costed(advice), *advice.picks.values()) if option}
     wanted |= set({option.kind: option.id for option in reversed(able)}.values())
     return [option for option in able if option.id in wanted]
 
 
-def _per_million(advice: Decision, option: Costed) -> Figure:
-    return Figure(wording.per_million(advice, option), option.cost_per_million)
+def speed_column(advice: Decision, options: Sequence[Costed]) -> tuple[str, list[Figure]]:
+    scale = Scale.of(advice.request.setting.workload.speed_unit, (option.speed.value for option in options))
+    return f"Speed, {scale.name}", [quantity(scale.value(option.speed.value)) for option in options]
 
 
-def cost_blocks(advice: Decision) -> list[Block]:
+def work_cost_title(advice: Decision) -> str:
+    return f"Cost per million {advice.request.setting.workload.work_unit}"
+
+
+def cost_blocks(advice: Decision) -> Iterator[Block]:
+    from advisor.decision.walk_away import walk_aways  # loads NumPy
+
     if not (options := costed(advice)):
-        return []
-    request, workload = advice.request, advice.request.setting.workload
+        return
+    request, chosen = advice.request, advice.picks["recommended"]
     rows = [
         [title, *(cash(advice, o.cost_lines[name]) if name in o.cost_lines else "" for o in options)]
         for name, title in LINE_NAMES.items()
         if any(name in option.cost_lines for option in options)
     ]
-    further = [
-        ["Paid up front", *(cash(advice, option.upfront) for option in options)],
-        ["Hours in use", *(quantity(option.hours) for option in options)],
-        [f"Speed, {workload.speed_unit}", *(quantity(option.speed.value) for option in options)],
-        [f"Cost of a million {workload.work_unit}", *(_per_million(advice, option) for option in options)],
-    ]
     total = ["Total", *(cash(advice, option.total_cost) for option in options)]
+    facts = [_facts(advice, option) for option in options]
+    further = [[title, *(one[title] for one in facts)] for title in facts[0] if any(one[title] for one in facts)]
     header = ["", *map(wording.heading, options)]
-    table = Table([*rows, total, *further], header, figures=range(1, len(header)), strong=[len(rows)])
-    lead = f"For {usage_words(request.usage, workload.work_unit)}."
-    if advice.picks["recommended"] is None:
-        lead += " These are over the budget."
-    return [f"{lead} Each line is rounded by itself.", table]
+    yield Table([*rows, total, *further], header, figures=range(1, len(header)), strong=[len(rows)])
+    usage = usage_words(request.usage, request.setting.workload.work_unit)
+    yield SmallPrint(f"For {usage}. Each line is rounded. A range in brackets is meant to hold 8 cases of 10.")
+    if chosen and (limit := walk_aways(advice, [chosen]).get(chosen.id)):
+        yield f"{wording.heading(chosen)}. {wording.walk_away_sentence(advice, limit)}"
 
 
-def options_table(advice: Decision, options: Sequence[Costed], *, everything: bool = False) -> Table:
-    request, workload = advice.request, advice.request.setting.workload
-    timed, picked = bool(request.usage.per), {option.id: roles for roles, option in wording.panels(advice)}
-    header = ["Way", "Option", "GiB", workload.speed_unit, *(["Hours a job"] if timed else []), "Up front", "Total"]
-    header.append(f"A million {workload.work_unit}")
-    rows = [
-        [
-            KIND_NAMES[o.kind],
-            label(o),
-            quantity(o.memory_gib),
-            quantity(o.speed.value),
-            *([quantity(o.job_hours(request.usage))] if timed else []),
-            cash(advice, o.upfront) if o.upfront else "",
-            cash(advice, o.total_cost),
-            _per_million(advice, o),
-            *(
-                [wording.role_names(picked.get(o.id, ())) or (say_all(o.holds) and f"No pick. {say_all(o.holds)}")]
-                if everything
-                else []
-            ),
-        ]
-        for o in options
-    ]
-    strong = [index for index, option in enumerate(options) if option.id in picked]
-    return Table(rows, header + (["Standing"] if everything else []), figures=range(2, len(header)), strong=strong)
+def _facts(advice: Decision, option: Costed) -> dict[str, str]:
+    """The figures behind its cost, with their ranges. One that it does not have is empty."""
+    price, paid_for, offer = option.asked, option.hardware or option.lease, option.offer
+    unit = " an hour" if option.lease else " each" if option.hardware and option.hardware.units > 1 else ""
+    untaxed = " before tax" if "tax" in option.cost_lines and paid_for and paid_for.add_tax else ""
+    sold = resale_estimate(option, advice.request, advice.catalog.resale)
+    return {
+        "Asking price": wording.ranged_money(price, advice, unit, rate=bool(option.lease)) + untaxed if price else "",
+        "Resale value": wording.ranged_money(sold, advice) if sold else "",
+        "Instance": f"{offer.instance}, {offer.region}" if offer and offer.region else "",
+        "Speed": ranged(readable(option.speed)),
+        "Hours in use": quantity(option.hours),
+        work_cost_title(advice): wording.per_million(advice, option),
+    }
+
+
+def options_table(advice: Decision, options: Sequence[Costed]) -> Table:
+    usage, picked = advice.request.usage, {option.id: roles for roles, option in wording.panels(advice)}
+    speed_title, speeds = speed_column(advice, options)
+    figures = {
+        "VRAM per GPU, GiB": [quantity(o.memory_gib) for o in options],
+        speed_title: speeds,
+        **({"Hours per job": [quantity(o.job_hours(usage)) for o in options]} if usage.per else {}),
+        "Paid up front": [cash(advice, o.upfront) for o in options],
+        "Total cost": [cash(advice, o.total_cost) for o in options],
+        work_cost_title(advice): [Figure(wording.per_million(advice, o), o.cost_per_million) for o in options],
+    }
+    remarks = (
+        f"Not advised. {say_all(o.holds)}" if o.holds else wording.role_names(picked.get(o.id, ())) for o in options
+    )
+    rows = zip((KIND_NAMES[o.kind] for o in options), map(label, options), *figures.values(), remarks, strict=True)
+    strong = [index for index, option in enumerate(options) if "recommended" in picked.get(option.id, ())]
+    return Table([*rows], ["Action", "Option", *figures, "Remarks"], range(2, 2 + len(figures)), strong)
+
+
+def every_option(advice: Decision) -> Iterator[Block]:
+    if sum(option.pickable for option in advice.options) > 1:
+        yield drawn(value_plot(advice), 220, titled=True)
+    if advice.options:
+        yield options_table(advice, advice.options)
 
 
 def alternative_blocks(advice: Decision) -> Iterator[Block]:
-    able = sum(option.pickable for option in advice.options)
+    able, shown = sum(option.pickable for option in advice.options), alternatives(advice)
     if able > 1:
-        shown = alternatives(advice)
-        yield drawn(value_plot(advice), 220, titled=True)
-        some = f"{len(shown)} of the {able}" if len(shown) < able else "All"
-        yield f"{some} that could be picks, best value first. The picks are in bold."
+        some = f"{len(shown)} of the {grouped(able)}" if len(shown) < able else "all the"
+        yield f"These are {some} options that meet the needs, with the lowest cost for the work first."
         yield options_table(advice, shown)
-    if held := [option for option in advice.options if not option.pickable]:
-        reasons = {option.holds[0].allowance: option for option in reversed(held)}
-        best = [option for option in held if option in reasons.values()][:_HELD]
-        rows = [
-            (wording.heading(o), quantity(o.speed.value), cash(advice, o.total_cost), say_all(o.holds)) for o in best
-        ]
-        yield f"Options that could work but are not advised: {len(held)}. This is the best value for each reason."
-        yield Table(rows, ("Option", advice.request.setting.workload.speed_unit, "Total", "Why not"), figures=[1, 2])
+    if able > 1 and (held := len(advice.options) - able):
+        yield SmallPrint(
+            f"Options that could work but are not advised: {grouped(held)}. The HTML, spreadsheet, CSV and JSON "
+            "reports say why."
+        )
 
 
-def warning_blocks(advice: Decision) -> Iterator[Block]:
-    for option in costed(advice):
-        if warnings_of(option):
-            yield Heading(wording.heading(option))
-            yield Bullets(warnings_of(option))
-    if notes := wording.notes(advice):
-        yield Heading("Good to know")
-        yield Bullets(notes)
+def warning_blocks(advice: Decision, notes: Sequence[str]) -> list[Block]:
+    texts = [f"{wording.heading(o)}. {' '.join(warnings_of(o))}" for o in costed(advice) if warnings_of(o)]
+    return [Bullets([*texts, *notes])] if texts or notes else []

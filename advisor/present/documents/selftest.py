@@ -68,7 +68,6 @@ def selftest_document(verdict: Verdict, catalog: Catalog, *, identify: bool = Fa
         verdict=clean(verdict.text),
         status="info" if undecided else verdict.status,
         reasons=(),
-        panels=(),
         front=front,
         sections=[sheet for sheet in sections if sheet.blocks],
     )

@@ -26,7 +26,7 @@ _FORMULA_LEADS = tuple("=+-@\t\r\N{FULLWIDTH EQUALS SIGN}\N{FULLWIDTH PLUS SIGN}
 
 
 def as_json_report(advice: Decision) -> str:
-    credited = sources.of_advice(advice, advice.options)
+    credited = sources.of_every_option(advice)
     listed = sources_json((source.id for source in credited), advice.sources)
     body = {
         "format": FORMAT,
@@ -43,7 +43,7 @@ def as_json_report(advice: Decision) -> str:
 
 def as_csv(advice: Decision) -> bytes:
     """One table. What is said of the whole advice is in its first row."""
-    credited = sources.of_advice(advice, advice.options)
+    credited = sources.of_every_option(advice)
     credits = "; ".join(f"{wording.cited_source(source)}, {source.licence}" for source in credited)
     rows = list(_rows(advice)) or [{}]
     rows[0] |= {"verdict": verdict(advice), "title": advice.request.needs.title, "prices_on": advice.catalog.prices_on}

@@ -68,6 +68,13 @@ class Flow:
             font.setFeature(QFont.Tag("liga"), 0)  # or a search for "fit" would not find it
         return self._fonts[key]
 
+    def measure(self, text: str, style: Style) -> float:
+        return QFontMetricsF(self.font(style)).horizontalAdvance(text)
+
+    def ascent(self, style: Style) -> float:
+        """From the top of a line to its baseline."""
+        return 0.76 * self.dots(style.size_pt * _LEADING)
+
     def gap(self, points: float) -> None:
         self.y += self.dots(points)
 
@@ -100,7 +107,7 @@ class Flow:
         height = self.dots(style.size_pt * _LEADING)
         while (line := layout.createLine()).isValid():
             line.setLineWidth(width)
-            line.setPosition(QPointF(x, y + 0.76 * height - line.ascent()))
+            line.setPosition(QPointF(x, y + self.ascent(style) - line.ascent()))
             self._marks.append(Mark(y, y + height, partial(_draw_line, layout, line.lineNumber(), style.colour)))
             y += height
         layout.endLayout()
@@ -152,7 +159,7 @@ class Flow:
 
     def _widths(self, table: Table, style: Style) -> list[float]:
         """As a browser shares them out: each column gets its longest word, and then more by what it could use."""
-        plain, bold = (QFontMetricsF(self.font(style._replace(bold=b))).horizontalAdvance for b in (False, True))
+        plain, bold = (partial(self.measure, style=style._replace(bold=b)) for b in (False, True))
         rows = [(row, bold if index in table.strong else plain) for index, row in enumerate(table.rows)]
         count = len(table.rows[0])
         room = self.width - self.dots(9) * (count - 1)
@@ -169,8 +176,12 @@ class Flow:
             names = not table.header  # they stay beside their values
             shares = [0] * (count - 1) + [1] if names else [1 / count] * count
             return [width + (room - sum(most)) * share for width, share in zip(most, shares, strict=True)]
-        if sum(least) >= room:
-            return [width * room / sum(least) for width in least]
+        # A title over figures takes two or three lines, which leaves the rest to the columns of words.
+        for index in table.figures:
+            least[index] = most[index] = max(least[index], 0.55 * most[index])
+        if sum(least) >= room or sum(most) <= room:
+            widths = least if sum(least) >= room else most
+            return [width * room / sum(widths) for width in widths]
         share = (room - sum(least)) / (sum(most) - sum(least))
         return [low + share * (high - low) for low, high in zip(least, most, strict=True)]
 

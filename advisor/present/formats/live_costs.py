@@ -18,20 +18,24 @@ _STEPS = 12
 _OWN_INPUTS: dict[type, dict[str, str]] = {
     Purchase: {
         "units": "Cards or computers bought",
-        "unit_cost": "Price of each",
-        "unit_worth": "Worth of each second-hand, today",
+        "unit_cost": "Price of each card or computer",
+        "unit_worth": "Second-hand value of each, today",
         "host_cost": "Price of computers for the cards",
-        "host_worth": "Worth of those computers, today",
+        "host_worth": "Second-hand value of those computers",
         "psu_cost": "Price of a power supply",
     },
-    Lease: {"per_hour": "Rent an hour", "storage_per_month": "Disk a month", "egress_per_month": "Data out a month"},
+    Lease: {
+        "per_hour": "Rent per hour",
+        "storage_per_month": "Storage per month",
+        "egress_per_month": "Data sent out, cost per month",
+    },
     Power: {
         "working_w": "Power in use, W",
         "waiting_w": "Power while waiting, W",
         "idle_w": "Power when idle, W",
         "rated_w": "Rated power, W",
     },
-    Pace: {"work_per_s": "Work done a second"},
+    Pace: {"work_per_s": "Work done per second"},
 }
 OWN_LABELS = [label for labels in _OWN_INPUTS.values() for label in labels.values()]
 

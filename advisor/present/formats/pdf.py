@@ -5,6 +5,7 @@ import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from PySide6.QtCore import QBuffer, QIODevice, QLocale, QMarginsF, QRectF, Qt
@@ -12,14 +13,17 @@ from PySide6.QtGui import QColor, QFontDatabase, QFontMetricsF, QPageSize, QPain
 from PySide6.QtWidgets import QApplication
 
 from advisor.errors import CannotWrite
-from advisor.present.documents.model import Document, Panel
+from advisor.present.documents.model import Document, SmallPrint, Ways
 from advisor.present.formats.flow import DOTS_PER_POINT, Flow, Style
 from advisor.present.sheet import Block, Bullets, Heading, Picture, Table
-from advisor.present.svg import ACCENT, FAINT, GREY, STATUS_COLOURS
+from advisor.present.svg import ACCENT, BAND, FAINT, GREY, STATUS_COLOURS
+from advisor.present.ways import MEMORY, Column
 
 _SIDE, _TOP, _FOOT = (points * DOTS_PER_POINT for points in (44, 40, 50))
 _SCALES = (1.05, 1.0, 0.95, 0.9, 0.85, 0.8)
 _BODY, _CELL, _SMALL = Style(), Style(7.8), Style(7.5, colour=GREY)
+_PAID, _CAUTION = Style(19, bold=True), STATUS_COLOURS["warn"][0]
+_EMPTY_WAY_SHARE = 0.65  # of the width of one that has figures
 # From the Unicode CLDR's measurement data.
 _LETTER = frozenset(("BZ", "CA", "CL", "CO", "CR", "GT", "MX", "NI", "PA", "PH", "PR", "SV", "US", "VE"))
 
@@ -63,7 +67,7 @@ def as_pdf(document: Document, paper: str) -> Pdf:
             if number > 1:
                 writer.newPage()
             flow.paint(painter, page)
-            _footer(painter, flows[-1], height, document.title, f"Page {number} of {len(pages)}")
+            _footer(painter, flows[-1], height, document.title if number > 1 else "", f"Page {number} of {len(pages)}")
     return Pdf(bytes(buffer.data().data()), "".join(sorted(_missing(flows))))
 
 
@@ -86,51 +90,76 @@ def _lay_out(document: Document, width: float, height: float) -> list[Flow]:
 
 
 def _front(document: Document, flow: Flow) -> Flow:
-    flow.text(document.title, Style(16 if len(document.title) < 100 else 11, bold=True))
+    flow.text(document.title, Style(15 if len(document.title) < 100 else 11, bold=True))
     flow.text(document.byline, _SMALL)
-    flow.gap(4)
+    flow.gap(7)
     _blocks(flow, document.about)
-    flow.gap(2)
-    top, inset = flow.y, flow.dots(11)
-    flow.gap(8)
-    flow.text(document.verdict, Style(11, bold=True), inset)
+    flow.gap(4)
+    top, inset = flow.y, flow.dots(12)
+    flow.gap(9)
+    flow.text(document.verdict, Style(12.5 if len(document.verdict) < 160 else 11, bold=True), inset)
     for reason in document.reasons:
         flow.gap(3)
-        flow.bullet(reason, _BODY, inset)
-    flow.gap(8)
+        flow.bullet(reason, Style(9), inset)
+    flow.gap(9)
     edge, tint = STATUS_COLOURS[document.status]
     flow.fill(0, top, flow.width, flow.y, tint)
     flow.fill(0, top, flow.dots(3), flow.y, edge)
     flow.gap(8)
-    if document.panels:
-        flow.may_break()
-        _panels(flow, document.panels)
     _blocks(flow, document.front)
     return flow
 
 
-def _panels(flow: Flow, panels: Sequence[Panel]) -> None:
-    gap, inset, top = flow.dots(7), flow.dots(7), flow.y
-    width = (flow.width + gap) / len(panels) - gap
-    inner = width - 2 * inset
-    cell = _CELL if len(panels) < 4 else Style(7)
-    measure = QFontMetricsF(flow.font(cell)).horizontalAdvance
-    names = max(measure(name) for panel in panels for name, _ in panel.facts) + flow.dots(5)
-    lefts = [index * (width + gap) for index in range(len(panels))]
-    heads = []
-    for left, panel in zip(lefts, panels, strict=True):
-        y = flow.put(panel.roles, Style(7.2, bold=True, colour=ACCENT), left + inset, top + inset, inner)
-        y = flow.put(panel.title, Style(9.2, bold=True), left + inset, y, inner)
-        heads.append(flow.put(panel.why, cell._replace(colour=GREY), left + inset, y, inner))
-    for left, panel in zip(lefts, panels, strict=True):
-        y = max(heads) + flow.dots(3)
-        for index, (name, value) in enumerate(panel.facts):
-            flow.put(name, cell._replace(colour=GREY), left + inset, y, names)
-            y = flow.put(value, cell._replace(bold=index == 0), left + inset + names, y, inner - names)
-        flow.y = max(flow.y, y + inset)
-    for index, left in enumerate(lefts):
-        flow.outline(left, top, width, FAINT if index else ACCENT)
-    flow.gap(6)
+def _ways(flow: Flow, ways: Ways) -> None:
+    """A way that cannot work has its reason in place of its figures."""
+    inset, top = flow.dots(8), flow.y + flow.dots(3)
+    left = max([0, *(flow.measure(title, _CELL) + inset for title in ways.row_titles.values())])
+    shares = [1 if one.option else _EMPTY_WAY_SHARE for one in ways.columns]
+    edges = [*accumulate(((flow.width - left) * share / sum(shares) for share in shares), initial=left)]
+    places = [
+        (one, x + inset, end - x - 2 * inset) for one, (x, end) in zip(ways.columns, pairwise(edges), strict=True)
+    ]
+    named = Style(9.5 if max(len(one.name) for one in ways.columns) < 50 else 8, bold=True)
+    lowest = top
+    for (one, x, width), title in zip(places, ways.header[1:], strict=True):
+        y = flow.put(title, Style(bold=True, colour=ACCENT if one.chosen else GREY), x, top + inset, width)
+        y = flow.put(one.name, named, x, y, width) if one.name else y
+        if one.option:
+            flow.y = max(flow.y, y + flow.dots(4))
+        else:
+            lowest = max(lowest, flow.put(one.caveat, _CELL._replace(colour=GREY), x, y + flow.dots(2), width))
+    able = [place for place in places if place[0].option]
+    for key, title in ways.row_titles.items():
+        _row_of_ways(flow, key, title, able)
+    for one, x, width in able:
+        if one.caveat:
+            lowest = max(lowest, flow.put(one.caveat, _CELL._replace(colour=_CAUTION), x, flow.y, width))
+    flow.y = max(flow.y, lowest + flow.dots(4))
+    flow.gap(3)
+    for one, x, width in places:
+        if one.chosen:
+            flow.outline(x - inset, top, width + 2 * inset, ACCENT)
+    flow.gap(5)
+
+
+def _row_of_ways(flow: Flow, key: str, title: str, places: Sequence[tuple[Column, float, float]]) -> None:
+    """What the person pays is the largest figure of the page. The row's other text stands on its baseline."""
+    top, paid = flow.y, any(one.chosen and one.paid_row == key for one, _, _ in places)
+
+    def start(style: Style) -> float:
+        return top + flow.dots(4) + flow.ascent(_PAID if paid else _BODY) - flow.ascent(style)
+
+    flow.put(title, _CELL._replace(colour=GREY), 0, start(_CELL), flow.width)
+    for one, x, width in places:
+        flow.fill(x, top - 2, width, top + 2, FAINT)
+        style, cell = _PAID if paid and one.chosen else _BODY, one.cells[key]
+        y = flow.put(cell.text, style, x, start(style), width)
+        if key == MEMORY:
+            flow.fill(x, y + flow.dots(1), width, y + flow.dots(4), BAND)
+            flow.fill(x, y + flow.dots(1), width * one.memory_share, y + flow.dots(4), ACCENT if one.chosen else GREY)
+            y += flow.dots(6)
+        flow.y = max(flow.y, flow.put(cell.note, _SMALL, x, y, width) if cell.note else y)
+    flow.gap(4)
 
 
 def _blocks(flow: Flow, blocks: Iterable[Block], *, after_heading: bool = False) -> None:
@@ -150,12 +179,17 @@ def _blocks(flow: Flow, blocks: Iterable[Block], *, after_heading: bool = False)
                         flow.may_break()
                         flow.gap(2)
                     flow.bullet(text, _BODY)
+            case Ways():
+                _ways(flow, block)
             case Table():
                 flow.table(block, _CELL if len(block.rows[0]) < 7 else Style(7.2))
                 flow.gap(3)
             case Picture(svg, caption):
                 flow.picture(svg)
                 flow.text(caption, _SMALL)
+            case SmallPrint():
+                flow.text(block, _SMALL)
+                flow.gap(-2)
             case str():
                 flow.text(block, _BODY)
         flow.gap(5)

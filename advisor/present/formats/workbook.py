@@ -16,11 +16,11 @@ from advisor.present.charts.advice import COST_CAPTION
 from advisor.present.charts.plot import SERIES
 from advisor.present.documents.advice import COSTS
 from advisor.present.documents.model import Address, Document, Figure
-from advisor.present.documents.options import costed
+from advisor.present.documents.options import costed, work_cost_title
 from advisor.present.formats.formula import Formula, value_of, written
 from advisor.present.formats.live_costs import OWN_LABELS, Input, LiveCosts, live_costs
 from advisor.present.names import LINE_NAMES
-from advisor.present.sheet import Block, Bullets, Heading, Picture, Sheet, Table
+from advisor.present.sheet import Block, Bullets, Heading, Sheet, Table
 from advisor.present.svg import ACCENT, BAND, FAINT, GREY, STATUS_COLOURS
 from advisor.text import fine_money, money
 
@@ -162,7 +162,7 @@ class _CostSheet(Cells):
             self.end_row()
 
     def _own_inputs(self) -> None:
-        self._section(f"Of each option, in {self._advice.currency}", self._titles)
+        self._section(f"Inputs of each option, in {self._advice.currency}", self._titles)
         for label in OWN_LABELS:
             given = {n: one.inputs[label] for n, one in enumerate(self._live.options, 1) if label in one.inputs}
             for column, figure in given.items():
@@ -172,7 +172,7 @@ class _CostSheet(Cells):
                 self.end_row()
         self.paragraph(
             "The catalog's prices are before tax. One of your own gets tax only if it was given without. "
-            "A price does not move the worth.",
+            "Changing a price does not change the second-hand value.",
             **MUTED,
         )
 
@@ -205,7 +205,7 @@ class _CostSheet(Cells):
             self._line("Share of all hours (over 100% cannot be done)", shares, "0%")
         per_million = [one.cost_per_work * 1e6 for one in costings]
         fine = number_format(fine_money(min(min(map(value_of, per_million)) or 1, 0.11), self._advice.currency))
-        self._line(f"Cost of a million {request.setting.workload.work_unit}", per_million, fine or "", **STRONG)
+        self._line(work_cost_title(self._advice), per_million, fine or "", **STRONG)
 
     def _over_time(self) -> None:
         self._section("Cost by month, if hardware were then sold", self._titles)
@@ -248,15 +248,7 @@ def as_workbook(document: Document, advice: Decision) -> bytes:
 
 
 def _front(book: Book, document: Document) -> None:
-    panels, picks = document.panels, []
-    if panels:
-        names = dict.fromkeys(name for panel in sorted(panels, key=lambda p: -len(p.facts)) for name, _ in panel.facts)
-        rows = [["", *(panel.title for panel in panels)], ["Why", *(panel.why for panel in panels)]]
-        rows += [[name, *(dict(panel.facts).get(name, "") for panel in panels)] for name in names]
-        picks = [Table(rows, ["", *(panel.roles for panel in panels)], range(1, len(panels) + 1), strong=[0, 2])]
-    # The chart is on the cost sheet, where it is live.
-    charted = {index - step for index, b in enumerate(document.front) if isinstance(b, Picture) for step in (0, 1)}
-    blocks = [*picks, *(block for index, block in enumerate(document.front) if index not in charted)]
+    blocks = document.front  # without its chart, which is on the cost sheet, where it is live
     cells = Cells(book, "Advice", _widths(blocks, widest=40))
     cells.paragraph(document.title, **TITLE)
     cells.paragraph(document.byline, **MUTED)
@@ -267,7 +259,8 @@ def _front(book: Book, document: Document) -> None:
 
 def _section(book: Book, sheet: Sheet, *, is_list: bool) -> None:
     cells = Cells(book, sheet.title[:31], _widths(sheet.blocks))
-    if is_list and isinstance(table := sheet.blocks[0], Table):
+    if is_list:
+        table = next(block for block in sheet.blocks if isinstance(block, Table))
         cells.sheet.freeze_panes(1, 0)
         cells.sheet.autofilter(0, 0, len(table.rows), len(table.header) - 1)
     else:
