@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 
@@ -9,18 +10,23 @@ import pdfplumber
 import pytest
 
 from advisor.errors import CannotWrite
+from advisor.inputs.examples import example_plans
 from advisor.inputs.needs import Needs
 from advisor.machine.selftest import results
-from advisor.present import wording
+from advisor.present import ways
 from advisor.present.as_json import advice_json
-from advisor.present.documents.options import costed
+from advisor.present.assumptions import EXPLANATIONS
+from advisor.present.documents.cash_flow import cash_flow_blocks
+from advisor.present.documents.options import alternatives, costed
 from advisor.present.documents.privacy import anonymous, without_folders
 from advisor.present.formats.choose import ADVICE_FORMATS, write_report
 from advisor.present.formats.pdf import paper_size
 from advisor.present.messages import say, warnings_of
-from advisor.present.names import LINE_NAMES
+from advisor.present.names import LINE_NAMES, usage_words
+from advisor.present.sureness import sureness_words
 from advisor.present.verdict import answer
-from advisor.text import money_in
+from advisor.text import money_in, month_name
+from tests.decision.requests import realistic
 from tests.helpers import ask
 from tests.reports import ASKED, MARKUP, SCRIPTS, STUDENT, csv_rows, pdf_pages, soup, squeezed, table_under, written
 from tests.traces import capped_p40, flipped_bit, judged
@@ -28,6 +34,17 @@ from tests.traces import capped_p40, flipped_bit, judged
 pytestmark = pytest.mark.usefixtures("qapp")
 every_case = pytest.mark.parametrize("asked", ASKED.values(), ids=ASKED)
 FLAGS = "--task", "qlora", "--own", "none"
+BUSINESSES = {
+    "buying": {"task": "qlora", "hours_per_week": 90, "business": True},
+    "a lab": example_plans()["lab"] | {"business": True},
+    "with peaks": example_plans()["team"] | {"business": True},
+    "a business's one job": ASKED["one job"] | {"business": True},
+    "selling": {
+        "task": "qlora", "model": "qwen3-32b", "hours_per_week": 90, "own": "RTX 3090", "sell": True, "business": True,
+        "months": 66, "country": "CH", "assume": {"discount_percent_per_year": 8, "overhead_percent": 20},
+    },
+}  # fmt: skip
+FIRST_PAGES = ASKED | BUSINESSES | {f"seeded {n}": asked for n, asked in enumerate(realistic(6, seed=19))}
 
 
 def cost_table(advice):
@@ -53,16 +70,109 @@ def assert_inside_margins(path):
 
 
 @every_case
-def test_the_pdfs_first_page_stands_alone_and_nothing_is_clipped(tmp_path, asked):
+def test_the_pdf_has_the_costs_and_nothing_is_clipped(tmp_path, asked):
     advice, path = written(tmp_path, ".pdf", **asked)
     pages = pdf_pages(path)
-    on_page_one = [answer(advice).verdict, *answer(advice).reasons, "How sure we are"]
-    for _, option in wording.panels(advice):
-        on_page_one += [wording.heading(option), money_in(advice.currency)(option.total_cost), "Months"]
-    assert not [text for text in on_page_one if squeezed(text) not in pages[0]]
     assert not [row for row in cost_table(advice) if squeezed("".join(row)) not in "".join(pages[1:])]
     assert all(page.endswith(f"Page{number}of{len(pages)}") for number, page in enumerate(pages, 1))
     assert_inside_margins(path)
+
+
+def short_answer(advice):
+    """All that the window's first screen says."""
+    said = [answer(advice).verdict, *answer(advice).reasons]
+    said += [sureness_words(advice.request, advice.sureness)] if advice.sureness else []
+    for column in ways.columns(advice):
+        said += [column.title, column.name, column.caveat, *(text for cell in column.cells.values() for text in cell)]
+    return said
+
+
+@pytest.mark.parametrize("asked", FIRST_PAGES.values(), ids=FIRST_PAGES)
+def test_page_one_stands_alone_in_350_words(tmp_path, asked):
+    advice, path = written(tmp_path, ".pdf", **asked)
+    first, request = pdf_pages(path)[0], advice.request
+    said = [*short_answer(advice), usage_words(request.usage, request.setting.workload.work_unit)]
+    said += [money_in(advice.currency)(request.needs.budget)] if request.needs.budget else []
+    assert not [text for text in said if squeezed(text) not in first]
+    assert ("Cashflow" in first) == bool(request.needs.business and advice.picks["recommended"])
+    with pdfplumber.open(path) as pdf:
+        assert len(pdf.pages[0].extract_words()) <= 350
+        letters = pdf.pages[0].chars
+    top_size = max(letter["size"] for letter in letters)
+    largest = "".join(letter["text"] for letter in letters if letter["size"] > 0.99 * top_size)
+    for column in ways.columns(advice):
+        if column.chosen:
+            assert squeezed(largest) == squeezed(column.cells[column.paid_row].text)
+    assert_inside_margins(path)
+
+
+def test_those_first_pages_are_of_every_kind():
+    kinds = {chosen and chosen.kind for chosen in (ask(**asked).picks["recommended"] for asked in FIRST_PAGES.values())}
+    assert kinds == {"keep", "buy_new", "buy_used", "rent", "mix", None}
+
+
+@pytest.mark.parametrize("case", ["short", "student", "one job", "over budget"])
+def test_a_usual_report_has_four_pages_at_most(tmp_path, case):
+    assert len(pdf_pages(written(tmp_path, ".pdf", **ASKED[case])[1])) <= 4
+
+
+@pytest.mark.parametrize(
+    ("asked", "charts"),
+    [(STUDENT, 1), (ASKED["short"], 1), (STUDENT | {"no_cloud": True}, 0), (ASKED["impossible"], 0)],
+)
+def test_a_chart_is_drawn_only_where_there_is_a_rival(tmp_path, asked, charts):
+    assert len(soup(written(tmp_path, ".html", **asked)[1]).select(".front svg")) == charts
+
+
+def test_what_page_one_has_no_words_left_for_goes_on_the_next(tmp_path):
+    about = "a b " * 120 + "The end."
+    pages = pdf_pages(written(tmp_path, ".pdf", **STUDENT, about=about)[1])
+    assert squeezed(about) in pages[1] and "Theend." not in pages[0]
+
+
+@pytest.mark.parametrize("asked", BUSINESSES.values(), ids=BUSINESSES)
+def test_a_business_gets_a_cash_flow_that_adds_up(tmp_path, asked):
+    advice, path = written(tmp_path, ".html", **asked)
+    page, money, chosen = soup(path), money_in(advice.currency), advice.picks["recommended"]
+    table = table_under(page, "Cash flow")
+    titles, *flows = table if table[0][-1] == "Total" else zip(*table, strict=True)
+    columns = {column.title: column for column in ways.columns(advice)}
+    assert titles[1] == "Today" and flows[0][0] == chosen.way.capitalize() and len(flows) == 2
+    for way, *cells in flows:
+        *parts, total = (float(re.sub(r"[^\d.-]", "", cell.replace("−", "-")) or 0) for cell in cells)
+        assert (cells[0], cells[-1]) == (columns[way].cells["today"].text, columns[way].cells["total"].text)
+        assert sum(parts) == pytest.approx(total, abs=len(cells) / 2)
+    a_month = f"the cost a month is {money(chosen.total_cost / advice.request.usage.months)}"
+    assert (a_month in page.select_one(".front").get_text()) == (advice.request.usage.per != "once")
+
+
+@pytest.mark.parametrize(
+    ("months", "periods"),
+    [
+        (6, ["Months 1–6"]),
+        (13, ["Year 1", "Month 13"]),
+        (30, ["Year 1", "Year 2", "Months 25–30"]),
+        (120, ["Year 1", "Year 2", "Year 3", "Year 4", "Years 5–10"]),
+    ],
+)
+def test_the_cash_flows_periods_cover_the_horizon(months, periods):
+    table = cash_flow_blocks(ask(task="qlora", business=True, months=months))[0]
+    titles = [*table.header, *(row[0] for row in table.rows)]
+    assert [title for title in titles if title.startswith(("Year", "Month"))] == periods
+
+
+def test_only_the_assumptions_that_were_used_or_changed_are_listed(tmp_path):
+    changed = {"cpu_w": 350, "frame_usd": 115}  # neither is used, and the second is its default
+    page = soup(written(tmp_path, ".html", **ASKED["short"], assume=changed)[1])
+    listed = {cell.get_text() for cell in page.find("h2", string="Assumptions").parent("td")}
+    names = {name for name, about in EXPLANATIONS.items() if about.label in listed}
+    assert {*changed, "gpu_load_percent", "host_w"} <= names and not names & {"pue", "storage_base_gb", "cpu_tflops"}
+
+
+def test_slow_work_is_given_in_seconds(tmp_path):
+    page = soup(written(tmp_path, ".md", task="infer", model="flux.1-dev")[1])
+    assert "Speed, seconds an image" in table_under(page, "Alternatives")[0]
+    assert not [row for row in table_under(page, "Cost, line by line") if "images/s" in "".join(row)]
 
 
 @every_case
@@ -71,11 +181,12 @@ def test_html_and_markdown_have_the_advices_figures(tmp_path, asked, suffix):
     advice, path = written(tmp_path, suffix, **asked)
     page = soup(path)
     said = [*map(say, advice.findings), answer(advice).verdict, *(w for o in costed(advice) for w in warnings_of(o))]
-    assert not [text for text in said if text not in page.get_text()]
+    assert not [text for text in [*said, *short_answer(advice)] if text not in page.get_text()]
     if expected := cost_table(advice):
         assert table_under(page, "Cost, line by line")[1 : len(expected) + 1] == expected
     assert sum(int(row[1].replace(",", "")) for row in grouped_exclusions(page)) == len(advice.excluded)
-    assert len(page.find_all(["svg", "img"])) >= bool(advice.picks["recommended"])
+    if sum(column.possible for column in ways.columns(advice)) > 1:
+        assert page.find_all(["svg", "img"])
 
 
 def grouped_exclusions(page):
@@ -92,7 +203,8 @@ def test_html_loads_nothing_and_lists_everything(tmp_path):
     page = soup(path)
     assert not page.select("script, iframe, object, [src]") and [link["href"] for link in page("link")] == ["data:,"]
     assert "url(" not in page.style.string and "@import" not in page.style.string
-    assert [len(part.select("tbody tr")) for part in page("details")] == [len(advice.options), len(advice.excluded)]
+    rows = [len(part.select("tbody tr")) for part in page("details")]
+    assert rows[:3] == [len(advice.options), len(advice.excluded), len(EXPLANATIONS)]
 
 
 @every_case
@@ -116,14 +228,30 @@ def test_csv_and_json_have_the_advices_figures(tmp_path, asked):
     assert answer(ask(**body["plan"])) == answer(advice)
 
 
-@pytest.mark.parametrize("suffix", [".pdf", ".html", ".md", ".csv", ".json"])
-def test_sources_have_their_dates_and_the_credit_that_is_asked_for(tmp_path, catalog, suffix):
+@pytest.mark.parametrize("suffix", [".html", ".csv", ".json"])
+def test_a_report_with_every_option_credits_the_whole_catalog(tmp_path, catalog, suffix):
     advice, path = written(tmp_path, suffix, **STUDENT)
-    text = "".join(pdf_pages(path)) if suffix == ".pdf" else squeezed(soup(path).get_text())
-    used = [catalog.sources[key] for key in advice.picks["recommended"].unit_price.source_ids]
+    text = squeezed(soup(path).get_text())
+    used = [catalog.sources[key] for o in advice.options if o.unit_price for key in o.unit_price.source_ids]
     for source in [*used, *(source for source in catalog.sources.values() if source.licence.startswith("CC"))]:
         assert squeezed(source.credit or source.title) in text and source.dated[:4] in text
     assert "creativecommons.org/licenses/by/4.0/" in text and "haschangedthesefigures" in text
+
+
+@pytest.mark.parametrize("suffix", [".pdf", ".md"])
+def test_a_short_report_has_the_sources_that_it_used_with_the_credit_that_is_asked_for(tmp_path, catalog, suffix):
+    advice, path = written(tmp_path, suffix, **STUDENT)
+    text = "".join(pdf_pages(path)) if suffix == ".pdf" else squeezed(soup(path).get_text())
+
+    def sources_of(options):
+        ids = (key for o in options for key in (*o.asked.source_ids, *o.speed.source_ids, *o.gpu.source_ids.split(";")))
+        return [catalog.sources[key] for key in ids]
+
+    linked = [source for source in sources_of(alternatives(advice)) if source.licence.startswith("CC")]
+    assert not [s for s in [*sources_of(costed(advice)), *linked] if squeezed(s.credit or s.title) not in text]
+    assert linked and all(squeezed(f"{month_name(s.dated)}{s.licence}") in text and s.url in text for s in linked)
+    assert "creativecommons.org/licenses/by/4.0/" in text and "haschangedthesefigures" in text
+    assert not [key for key in ("faster_whisper", "epoch") if squeezed(catalog.sources[key].title) in text]
 
 
 @pytest.mark.parametrize("suffix", [".html", ".md"])

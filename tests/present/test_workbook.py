@@ -49,7 +49,9 @@ def test_the_stored_figures_are_the_advices(tmp_path, asked):
         assert_same_costs(path, costed(advice))
     if advice.options:
         header, *rows = book["Every option"].values
-        assert [row[header.index("Total")] for row in rows] == pytest.approx([o.total_cost for o in advice.options])
+        assert [row[header.index("Total cost")] for row in rows] == pytest.approx(
+            [o.total_cost for o in advice.options]
+        )
     excluded = list(book["Every exclusion"].values)[1:] if "Every exclusion" in book else []
     assert [row[2] for row in excluded] == [say(exclusion.why) for exclusion in advice.excluded]
 

@@ -33,6 +33,7 @@ def advice_document(advice: Decision) -> Document:
     costed, how_sure = options.costed(advice), comparisons.how_sure(advice)
     # Page one has said how sure the answer is.
     notes = [note for note in answer(advice).notes if note not in first.front]
+    notes += [front.accuracy()] if costed else []
     also_printed = [*options.alternatives(advice), *exclusions.over_budget(advice)]
     sections = [
         *moved,
@@ -67,8 +68,9 @@ def _first_page(advice: Decision) -> tuple[Document, list[Sheet]]:
     title, byline, question = needs.title or "Keep, buy or rent a GPU?", _byline(advice), front.question(advice)
     lead: list[Block] = [sureness_words(advice.request, advice.sureness)] if advice.sureness else []
     lead.append(front.side_by_side(advice))
+    close = [front.CAUTION] if options.costed(advice) else []
     room = front.MOST_WORDS - _UNCOUNTED_WORDS
-    room -= front.word_count(title, byline, question, said.verdict, said.reasons, lead, front.accuracy())
+    room -= front.word_count(title, byline, question, said.verdict, said.reasons, lead, close)
     moved: list[Sheet] = []
 
     def placed(name: str, blocks: Sequence[Block], *, headed: bool = True, moves: bool = True) -> list[Block]:
@@ -93,7 +95,7 @@ def _first_page(advice: Decision) -> tuple[Document, list[Sheet]]:
     cautions = placed("Before you decide", [Bullets(warnings)] if warnings else [], moves=False)
     changes = placed("What you could change", [Bullets(said.suggestions)] if said.suggestions else [])
     nearest = [] if chosen else placed("With a larger budget", exclusions.over_budget_blocks(advice))
-    blocks = [*lead, *cash_flow, *chart, *cautions, *changes, *nearest, front.accuracy()]
+    blocks = [*lead, *cash_flow, *chart, *cautions, *changes, *nearest, *close]
     status = "info" if chosen else "warn"
     return Document(title, byline, [*about, question], said.verdict, status, said.reasons, blocks, ()), moved
 

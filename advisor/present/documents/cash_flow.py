@@ -9,7 +9,7 @@ from advisor.present.sheet import Block, Table
 from advisor.present.ways import WAY_NAMES
 from advisor.text import figure, listed
 
-_MOST_PERIODS = 5
+_MOST_PERIODS, _MOST_ACROSS = 5, 7
 
 
 def cash_flow_blocks(advice: Decision) -> list[Block]:
@@ -29,17 +29,27 @@ def cash_flow_blocks(advice: Decision) -> list[Block]:
     }
     columns |= {title: amounts for title, amounts in further.items() if any(amounts)}
     columns["Total"] = [option.total_cost for option in options]
-    rows = [
-        [WAY_NAMES[option.way], *(cash(advice, amounts[index]) for amounts in columns.values())]
-        for index, option in enumerate(options)
-    ]
-    blocks: list[Block] = [Table(rows, ["", *columns], figures=range(1, len(columns) + 1), strong=[0])]
+    blocks: list[Block] = [_table(advice, [WAY_NAMES[option.way] for option in options], columns)]
     if not once:
         each = listed([f"{cash(advice, option.total_cost / months)} for {VERBS[option.way]}" for option in options])
         blocks.append(f"With everything counted, the cost a month is {each}.")
     if not once and any(option.term_months and months % option.term_months for option in options):
         blocks.append(SmallPrint("A commitment that runs past the end is spread over these years."))
+    if any(flow.own_gpu for flow in flows):
+        blocks.append(SmallPrint("Keeping your GPU, or spending its proceeds, uses up its value."))
     return blocks
+
+
+def _table(advice: Decision, ways: list[str], amounts: dict[str, list[float]]) -> Table:
+    """Time runs across the page, unless there is no room for that."""
+    rows = [
+        [title, *(cash(advice, amount) if amount or title == "Today" else "" for amount in each)]
+        for title, each in amounts.items()
+    ]
+    if len(rows) > _MOST_ACROSS:
+        return Table(rows, ["", *ways], figures=range(1, len(ways) + 1), strong=[len(rows) - 1])
+    header, *across = zip(["", *ways], *rows, strict=True)
+    return Table(across, header, figures=range(1, len(header)), strong=[0])
 
 
 def _period_name(period: Period) -> str:

@@ -17,6 +17,7 @@ from advisor.present.work import described
 from advisor.text import figure, listed, money, number, plural, sentence
 
 MOST_WORDS = 350
+CAUTION = SmallPrint("Prices and speeds are estimates. Check the price and the warnings before you pay.")
 
 
 def question(advice: Decision) -> str:
@@ -55,12 +56,12 @@ def chart(advice: Decision) -> list[Block]:
     return [drawn(plot, 170, titled=True)] if plot.lines else []
 
 
-def accuracy() -> SmallPrint:
+def accuracy() -> str:
     figures = bundled_evidence().accuracy
     speed = next(row["as_shown"] for row in figures["speed"]["left_out"] if row["name"] == "all")
     errors = (speed, "speeds"), (figures["price"][0], "prices after three months")
     median = listed([f"{row['median_error_percent']:.0f}% for {what}" for row, what in errors])
-    return SmallPrint(f"Estimates have a median error of {median}. Check the price and the warnings before you pay.")
+    return f"Against published figures, the estimates have a median error of {median}."
 
 
 def word_count(*blocks: object) -> int:

@@ -47,7 +47,7 @@ def selftest_document(verdict: Verdict, catalog: Catalog, *, identify: bool = Fa
         if not trace.is_empty
     ]
     compared = wording.comparisons(verdict, catalog)
-    credits = sources.credited(card.source_ids.split(";") if card else (), catalog.sources)
+    credits = sources.of_specifications(card, catalog)
     sections = [
         Sheet("What was measured", [Table([(name, clean(value)) for name, value in measured])]),
         Sheet("During the test", [drawn(plot, 105, titled=True) for plot in plots]),
@@ -84,12 +84,12 @@ def _identity(verdict: Verdict, identify: bool) -> Iterator[tuple[str, str]]:
     power = hardware.power_limit_w and f"{hardware.power_limit_w:.0f} W"
     default = hardware.default_power_limit_w
     rows = {
-        "It calls itself": dict(wording.facts(result))["Device"],
-        "Known as": verdict.card.name if verdict.card else hardware.is_gpu and "No GPU of the catalog",
+        "Reported name": dict(wording.facts(result))["Device"],
+        "Catalog entry": verdict.card.name if verdict.card else hardware.is_gpu and "None matches",
         "Sold as": result.sold_as,
         "Driver": hardware.driver,
         "Power limit": power and power + (f", of a default {default:.0f} W" if default else ""),
-        "PCIe link, at most": pcie_link(hardware.pcie_generation, hardware.pcie_lanes),
+        "Fastest PCIe link": pcie_link(hardware.pcie_generation, hardware.pcie_lanes),
         "Tested": f"{_when(result)}, for {figure(result.taken_s)} seconds",
         "Fingerprint": identify and _fingerprint(result),
     }

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from advisor.catalog.records import Source
+from advisor.catalog.load import Catalog
+from advisor.catalog.records import Gpu, Source
 from advisor.decision.records import Decision
 from advisor.options.cost import resale_estimate
 from advisor.options.option import Costed
@@ -54,6 +55,13 @@ def _uses(advice: Decision, options: Sequence[Costed]) -> dict[str, list[str]]:
 def of_every_option(advice: Decision) -> list[Source]:
     uses = _uses(advice, [*costed(advice), *advice.options])
     return credited((key for ids in uses.values() for key in ids), advice.sources)
+
+
+def of_specifications(card: Gpu | None, catalog: Catalog) -> list[Source]:
+    """The card's own, and of the GPUs that it is ranked among, those that ask for a link."""
+    others = (key for gpu in catalog.gpus.values() for key in gpu.source_ids.split(";") if key)
+    linked = (key for key in others if _asks_for_a_link(catalog.sources[key]))
+    return _by_name([*(card.source_ids.split(";") if card else ()), *linked], catalog.sources)
 
 
 def terms(sources: Iterable[Source]) -> str:

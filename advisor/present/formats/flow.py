@@ -169,7 +169,7 @@ class Flow:
             whole = max(measure(cell) for cell, measure in cells)
             title = table.header[index] if table.header else ""
             words = [measure(word) for cell, measure in (*cells, (title, bold)) for word in cell.split(" ")]
-            needed = max([*words, whole if index in table.figures or whole < room / 6 else 0])
+            needed = max([*words, whole if whole < room / 6 else 0])
             least.append(min(needed, room / 4) + self.dots(1))
             most.append(max(min(whole, room), min(bold(title), room / 4), least[-1]) + self.dots(1))
         if sum(most) <= room:

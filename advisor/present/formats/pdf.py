@@ -130,6 +130,9 @@ def _ways(flow: Flow, ways: Ways) -> None:
             lowest = max(lowest, flow.put(one.caveat, _CELL._replace(colour=GREY), x, y + flow.dots(2), width))
     able = [place for place in places if place[0].option]
     for key, title in ways.row_titles.items():
+        # The line leads the eye across a way that cannot work, once its reason has ended.
+        for x, width in [(0.0, flow.width)] if flow.y > lowest else [place[1:] for place in able]:
+            flow.fill(x, flow.y - 2, width, flow.y + 2, FAINT)
         _row_of_ways(flow, key, title, able)
     for one, x, width in able:
         if one.caveat:
@@ -151,7 +154,6 @@ def _row_of_ways(flow: Flow, key: str, title: str, places: Sequence[tuple[Column
 
     flow.put(title, _CELL._replace(colour=GREY), 0, start(_CELL), flow.width)
     for one, x, width in places:
-        flow.fill(x, top - 2, width, top + 2, FAINT)
         style, cell = _PAID if paid and one.chosen else _BODY, one.cells[key]
         y = flow.put(cell.text, style, x, start(style), width)
         if key == MEMORY:
