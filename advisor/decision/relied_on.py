@@ -14,7 +14,7 @@ from advisor.catalog.records import Gpu
 from advisor.decision.confidence import how_sure
 from advisor.decision.ranking import Ranking, chosen_from, rank
 from advisor.decision.records import Decision
-from advisor.decision.rule import table
+from advisor.decision.rule import finalists, table
 from advisor.inputs.assumptions import ABOUT, Assumptions
 from advisor.options.cost import cost_all
 from advisor.options.gather import gather
@@ -28,6 +28,8 @@ _FACTORS = (2, 0.5)
 def assumptions_relied_on(decision: Decision, options: Sequence[Costed]) -> set[str]:
     """For the figures of `options`, for the choice of each way, and for how sure that is."""
     request, catalog = decision.request, decision.catalog
+    if decision.sureness:  # which rests on the figures of all that could win a drawn case
+        options = [*options, *(decision.contenders[row] for row in finalists(request, decision.table))]
     parts: list[Callable[[Assumptions], object]] = [
         partial(_figures, _only(catalog, options), request, {option.id for option in options}),
         partial(_choice, decision),

@@ -6,6 +6,7 @@ from advisor.decision.relied_on import assumptions_relied_on
 from advisor.inputs.assumptions import ABOUT
 from advisor.inputs.examples import example_plans
 from tests.helpers import ask
+from tests.reports import STUDENT
 
 QUOTED = {
     "task": "infer", "model": "qwen3-14b", "hours_per_week": 60, "own": "RTX 3090", "sell": True, "only_quotes": True,
@@ -46,4 +47,6 @@ def test_they_follow_what_was_asked():
     in_a_rack = relied_on(task="qlora", site="datacenter")
     assert {"pue", "hosting_usd_per_kw_month", "rental_setup_hours"} <= in_a_rack and "host_w" not in in_a_rack
     assert "unified_memory_percent" in relied_on(task="infer", own="M2 Pro 16GB") - at_a_desk
+    # The best rental is costed at its match's price, so this moves only the runners-up.
+    assert "marketplace_markup_percent" in relied_on(**STUDENT)
     assert relied_on(min_memory=2000) == set()

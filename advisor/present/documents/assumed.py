@@ -15,7 +15,7 @@ from advisor.text import number
 
 _DEFAULTS = ("Left at its default", "Value")
 _WHICH = SmallPrint(
-    "A default is listed if halving or doubling it changes the options on page one, their figures, or how sure the "
+    "A default is listed if halving or doubling it changes the leading options, their figures, or how sure the "
     "answer is. The HTML and spreadsheet reports list them all, with their reasons. A $ here is a US dollar."
 )
 
