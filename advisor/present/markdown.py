@@ -22,8 +22,6 @@ def report_markdown(document: Document) -> str:
     """One file, with its charts inside."""
     parts = [f"# {_plain(document.title)}", *map(_plain, (document.byline, *document.about))]
     parts += [f"**{_plain(document.verdict)}**", _block(Bullets(document.reasons))]
-    for roles, title, why, facts in document.panels:
-        parts += [_block(Heading(f"{roles} – {title}")), _plain(why), _block(Bullets([": ".join(f) for f in facts]))]
     parts += map(_block, document.front)
     for sheet in document.sections:
         parts += [_block(Heading(sheet.title)), *(_block(block, level=3) for block in sheet.blocks)]

@@ -105,7 +105,7 @@ OF_OPTIONS = {
         "machine room, set the site to a data centre.",
     "server-at-a-desk": "It is a server, but is costed at a desk. Set the site to a data centre.",
     "refurbished-server": "The server is priced as a refurbished barebone with parts, and a new one costs far more.",
-    "new-server": "The new server is at an assumed price, new_server_usd. Ask for a quote.",
+    "new-server": "The new server's price is an assumption. Ask for a quote.",
     "open-frame": "Cards this wide need risers and an open frame. Any that you lack are in the price.",
     "passive": "It has no fan, and overheats without a server's airflow.",
     "passive-quote": "It has no fan, and overheats without a server's airflow. If the quote is for a server, say that "

@@ -128,13 +128,7 @@ def about_plan(advice: Decision) -> str:
     return ". ".join(filter(None, (advice.request.needs.title, advice.request.needs.about)))
 
 
-def per_million(advice: Decision, option: Costed) -> str:
-    """Two digits of it, however small."""
-    cost = option.cost_per_million
-    return money(cost, advice.currency, rate=True) if cost >= 0.1 else fine_money(cost, advice.currency)
-
-
-def _cost_unit(advice: Decision) -> tuple[float, str]:
+def cost_unit(advice: Decision) -> tuple[float, str]:
     """An amount of work that people reckon in."""
     work = advice.request.setting.workload
     if work.work_unit == "audio seconds":
@@ -143,12 +137,12 @@ def _cost_unit(advice: Decision) -> tuple[float, str]:
 
 
 def unit_cost_name(advice: Decision) -> str:
-    return f"Cost per {localised(_cost_unit(advice)[1])}"
+    return f"Cost per {localised(cost_unit(advice)[1])}"
 
 
 def unit_cost(advice: Decision, option: Costed) -> str:
     """Two digits of it, however small."""
-    cost = option.cost_per_work * _cost_unit(advice)[0]
+    cost = option.cost_per_work * cost_unit(advice)[0]
     return money(cost, advice.currency, rate=True) if cost >= 0.1 else fine_money(cost, advice.currency)
 
 
@@ -185,7 +179,7 @@ def facts(advice: Decision, option: Costed, *, everything: bool = False) -> list
     if option.offer and option.offer.region:
         rows.append(("Instance", f"{option.offer.instance}, {option.offer.region}"))
     if not request.setting.workload.memory_only:
-        rows.append(("Unit cost", f"{unit_cost(advice, option)} per {localised(_cost_unit(advice)[1])}"))
+        rows.append(("Unit cost", f"{unit_cost(advice, option)} per {localised(cost_unit(advice)[1])}"))
     used = energy(option, request)
     co2 = "" if used.co2_kg is None else f", {figure(used.co2_kg, 2)} kg of CO2"
     idle = f" ({figure(used.idle_kwh, 2)} while idle)" if everything and used.idle_kwh > 0 else ""

@@ -55,9 +55,8 @@ def rivals(advice: Decision, shown: Sequence[Column] = ()) -> list[Costed]:
     return options if len(options) > 1 and advice.picks["recommended"] and advice.request.usage.per != "once" else []
 
 
-def cost_plot(advice: Decision, options: Sequence[Costed] = ()) -> Plot:
+def cost_plot(advice: Decision, options: Sequence[Costed]) -> Plot:
     """The time runs past the horizon to show a break-even that is near."""
-    options = options or rivals(advice) or leading(advice)
     request, pair, horizon = advice.request, advice.breakeven, advice.request.usage.months
     paired = {option.id for option in advice.breakeven_pair}
     both_shown = paired <= {option.id for option in options} and advice.picks["recommended"] is not advice.best["keep"]
@@ -100,7 +99,7 @@ def _in_currency(advice: Decision) -> str:
     return "" if currency_symbol(advice.currency) else f" Costs are in {advice.currency}."
 
 
-def leading(advice: Decision) -> list[Costed]:
+def _leading(advice: Decision) -> list[Costed]:
     """The picks, and both sides of the break-even."""
     picks = (option for _, option in panels(advice))
     return list({option.id: option for option in (*picks, *advice.breakeven_pair)}.values())
@@ -108,7 +107,7 @@ def leading(advice: Decision) -> list[Costed]:
 
 def value_plot(advice: Decision) -> Plot:
     """The possible picks, but for those so dear that they would squeeze the rest into a corner."""
-    most = _TIMES_THE_DEAREST_PICK * max([1, *(option.total_cost for option in leading(advice))])
+    most = _TIMES_THE_DEAREST_PICK * max([1, *(option.total_cost for option in _leading(advice))])
     pickable = [option for option in advice.options if option.pickable]
     options = {option.id: option for option in pickable if option.total_cost <= most}
     caption = "Lower and further right is better. No option beats those on the line at both." + _in_currency(advice)

@@ -8,7 +8,7 @@ from advisor.decision.records import Decision
 from advisor.options.option import Costed
 from advisor.options.usage import usage_is_assumed
 from advisor.present import ways, wording
-from advisor.present.charts.advice import cost_plot
+from advisor.present.charts.advice import cost_plot, rivals
 from advisor.present.charts.svg import drawn
 from advisor.present.documents.model import SmallPrint, Ways
 from advisor.present.names import load_words, usage_words
@@ -50,10 +50,7 @@ def rival(advice: Decision) -> Costed | None:
 
 
 def chart(advice: Decision) -> list[Block]:
-    if sum(one.option is not None for one in ways.columns(advice)) < 2:
-        return []
-    plot = cost_plot(advice)
-    return [drawn(plot, 170, titled=True)] if plot.lines else []
+    return [drawn(cost_plot(advice, options), 170, titled=True)] if (options := rivals(advice)) else []
 
 
 def accuracy() -> str:

@@ -69,4 +69,3 @@ class Document(NamedTuple):
     front: Sequence[Block]  # the rest of the first page
     sections: Sequence[Sheet]
     appendix: Sequence[Sheet] = ()  # too long for paper
-    panels: Sequence[tuple[str, str, str, Sequence[tuple[str, str]]]] = ()  # always empty; markdown.py still reads it

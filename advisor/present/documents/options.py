@@ -38,10 +38,6 @@ def speed_column(advice: Decision, options: Sequence[Costed]) -> tuple[str, list
     return f"Speed, {scale.name}", [quantity(scale.value(option.speed.value)) for option in options]
 
 
-def work_cost_title(advice: Decision) -> str:
-    return f"Cost per million {advice.request.setting.workload.work_unit}"
-
-
 def cost_blocks(advice: Decision) -> Iterator[Block]:
     from advisor.decision.walk_away import walk_aways  # loads NumPy
 
@@ -76,7 +72,7 @@ def _facts(advice: Decision, option: Costed) -> dict[str, str]:
         "Instance": f"{offer.instance}, {offer.region}" if offer and offer.region else "",
         "Speed": ranged(readable(option.speed)),
         "Hours in use": quantity(option.hours),
-        work_cost_title(advice): wording.per_million(advice, option),
+        wording.unit_cost_name(advice): wording.unit_cost(advice, option),
     }
 
 
@@ -89,7 +85,9 @@ def options_table(advice: Decision, options: Sequence[Costed]) -> Table:
         **({"Hours per job": [quantity(o.job_hours(usage)) for o in options]} if usage.per else {}),
         "Paid up front": [cash(advice, o.upfront) for o in options],
         "Total cost": [cash(advice, o.total_cost) for o in options],
-        work_cost_title(advice): [Figure(wording.per_million(advice, o), o.cost_per_million) for o in options],
+        wording.unit_cost_name(advice): [
+            Figure(wording.unit_cost(advice, o), o.cost_per_work * wording.cost_unit(advice)[0]) for o in options
+        ],
     }
     remarks = (
         f"Not advised. {say_all(o.holds)}" if o.holds else wording.role_names(picked.get(o.id, ())) for o in options

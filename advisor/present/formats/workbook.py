@@ -13,10 +13,10 @@ from advisor.decision.records import Decision
 from advisor.options.usage import HOURS_PER_MONTH
 from advisor.present import wording
 from advisor.present.charts.advice import COST_CAPTION
-from advisor.present.charts.plot import SERIES
+from advisor.present.charts.plot import WAY_COLOURS
 from advisor.present.documents.advice import COSTS
 from advisor.present.documents.model import Address, Document, Figure
-from advisor.present.documents.options import costed, work_cost_title
+from advisor.present.documents.options import costed
 from advisor.present.formats.formula import Formula, value_of, written
 from advisor.present.formats.live_costs import OWN_LABELS, Input, LiveCosts, live_costs
 from advisor.present.names import LINE_NAMES
@@ -203,9 +203,9 @@ class _CostSheet(Cells):
         if request.usage.per != "once":
             shares = [one.hours / (self._live.horizon * HOURS_PER_MONTH) for one in costings]
             self._line("Share of all hours (over 100% cannot be done)", shares, "0%")
-        per_million = [one.cost_per_work * 1e6 for one in costings]
-        fine = number_format(fine_money(min(min(map(value_of, per_million)) or 1, 0.11), self._advice.currency))
-        self._line(work_cost_title(self._advice), per_million, fine or "", **STRONG)
+        unit_costs = [one.cost_per_work * wording.cost_unit(self._advice)[0] for one in costings]
+        fine = number_format(fine_money(min(min(map(value_of, unit_costs)) or 1, 0.11), self._advice.currency))
+        self._line(wording.unit_cost_name(self._advice), unit_costs, fine or "", **STRONG)
 
     def _over_time(self) -> None:
         self._section("Cost by month, if hardware were then sold", self._titles)
@@ -216,9 +216,9 @@ class _CostSheet(Cells):
                 self._formula(column, one.by_month[index], self._money)
             self.end_row()
         chart = self.book.workbook.add_chart({"type": "scatter", "subtype": "straight"})
-        for column, (colour, dash) in enumerate(zip(SERIES, _DASHES[: len(self._titles)], strict=False), 1):
+        for column, (one, dash) in enumerate(zip(self._live.options, _DASHES, strict=False), 1):
             months, costs = ([_COST_SHEET, top, index, self.row - 1, index] for index in (0, column))
-            line = {"color": colour, "dash_type": dash, "width": 2}
+            line = {"color": WAY_COLOURS[one.option.way], "dash_type": dash, "width": 2}
             chart.add_series(
                 {"name": [_COST_SHEET, top - 1, column], "categories": months, "values": costs, "line": line}
             )
