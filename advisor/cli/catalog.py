@@ -1,13 +1,15 @@
 """The `catalog` commands."""
 
-from collections.abc import Mapping
+import shutil
+import textwrap
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import click
 
 from advisor import api
 from advisor.api import Request, current_catalog
-from advisor.api.cards import FIGURES, Filters, in_order, value_table
+from advisor.api.cards import FIGURES, Filters, Value, in_order, value_table
 from advisor.catalog.load import Catalog
 from advisor.cli import flags
 from advisor.cli.layout import print_json, print_lines, print_sheets, wrap, wrapped_table
@@ -15,12 +17,17 @@ from advisor.errors import choose
 from advisor.present.as_json import card_json, workload_json
 from advisor.present.catalog import table
 from advisor.present.catalog.card import Dossier, compared, comparison_sheet
+from advisor.present.speed_columns import SpeedColumns
 from advisor.present.work import described
+from advisor.text import listed, uncapitalised
 
 _SHARED = (*flags.WORKLOAD, *flags.PLACE, flags.DOWNLOAD, flags.JSON)
+_SPARE = ("per-gb", "per-watt")
+_HEADING_WIDTH, _STATUS_WIDTH = 7, 11
+_PIPED_SIZE = (200, 24)  # a pipe gets every column
 
 
-@click.group()
+@click.group(short_help="Browse and compare GPUs, with their speeds and prices.")
 def catalog() -> None:
     """Browse the GPUs, with their speed on a workload and their prices."""
 
@@ -30,15 +37,15 @@ def _asked(values: Mapping[str, Any], download: bool) -> tuple[Catalog, Request]
     return known, api.browsing(flags.read_needs(flags.answers(values), download), known)
 
 
-@catalog.command("list")
-@click.option("--search", default="", metavar="WORDS", help="In the name, vendor, architecture or segment.")
-@flags.text("--vendor", "NAME", "NVIDIA, AMD, Intel or Apple.")
-@flags.text("--max-price", "AMOUNT", "Of all the cards that the work needs.")
-@flags.switch("--new-only", "Go by new prices alone.")
-@click.option("--pickable", is_flag=True, help="Only cards that could be a pick to buy.")
-@click.option("--all", "everything", is_flag=True, help="Also those that cannot do the work.")
-@click.option("--sort", default="value", metavar="KEY", help=f"name, {', '.join(FIGURES)}. The default is value.")
-@click.option("--reverse", is_flag=True, help="The worst first.")
+@catalog.command("list", short_help="List the GPUs, with their speeds and prices.")
+@click.option("--search", default="", metavar="WORDS", help="Search the name, vendor, architecture and segment.")
+@flags.text("--vendor", "NAME", "Show one vendor: NVIDIA, AMD, Intel or Apple.")
+@flags.text("--max-price", "AMOUNT", "The most to pay for all the cards that the work needs.")
+@flags.switch("--new-only", "Use only the prices of new cards.")
+@click.option("--pickable", is_flag=True, help="Show only the cards that could be advised as a purchase.")
+@click.option("--all", "everything", is_flag=True, help="Include the GPUs that cannot do the work.")
+@click.option("--sort", default="value", metavar="KEY", help=f"Sort by name, {', '.join(FIGURES)}.", show_default=True)
+@click.option("--reverse", is_flag=True, help="Put the worst first.")
 @flags.flags(*_SHARED)
 def list_gpus(
     search: str,
@@ -52,7 +59,7 @@ def list_gpus(
     as_json: bool,
     **values: Any,
 ) -> None:
-    """The value table: speed, prices, speed for the money and for a watt, and the cheapest rental."""
+    """List the GPUs with their speed, prices, speed for the money, speed per watt and lowest rent."""
     known, request = _asked(values | {"budget": max_price}, download)
     vendor = vendor and choose("vendor", "Vendor", vendor, sorted({gpu.vendor for gpu in known.gpus.values()}))
     filters = Filters(search, vendor, request.needs.budget, pickable, everything)
@@ -62,24 +69,49 @@ def list_gpus(
     if as_json:
         print_json(table.table_json(known, request, rows))
         return
-    columns, notes = table.columns(request), list(table.table_notes(known, request))
-    notes += (
-        ["catalog show says why a card is no pick, or what to check."] if any(r.holds or r.alarms for r in rows) else []
-    )
+    speeds = SpeedColumns.of(request, every)
+    lines, left_out = _fitted(table.columns(request, speeds), rows, key)
+    notes = [speeds.note, *table.table_notes(known, request)]
     if unable := sum(map(filters._replace(everything=True).passes, every)) - len(rows):
-        notes.insert(0, f"{unable} more cannot do this work: --all lists them.")
-    cells = [[*(column.text(row) for column in columns), table.standing(row)] for row in rows]
-    lines = wrapped_table([[*(column.title for column in columns), ""], *cells], right=range(1, len(columns)))
-    heading = click.style(f"For {described(request.setting.workload)}", bold=True)
+        notes.insert(0, f"{unable} more cannot do this work. Add --all to list them.")
+    if any(row.holds or row.alarms for row in rows):
+        notes.append('Run "catalog show GPU" to see why a card is not advised, or what to check.')
+    if left_out:
+        titles = listed([uncapitalised(column.title) for column in left_out])
+        notes.append(f"To see {titles}, widen the terminal or add --sort {left_out[0].key}.")
+    heading = click.style(wrap(f"GPUs for {described(request.setting.workload)}"), bold=True)
     print_lines([heading, *(lines if rows else ["No GPU matches."]), "", *(wrap(note, "- ") for note in notes)])
 
 
-@catalog.command()
+def _fitted(columns: list[table.Column], rows: Sequence[Value], sort: str) -> tuple[list[str], list[table.Column]]:
+    """The table's lines, and the columns that had to go for it to fit the terminal."""
+    spare = [column for key in _SPARE for column in columns if column.key == key != sort]
+    for count in range(len(spare) + 1):
+        lines = _lines([column for column in columns if column not in spare[:count]], rows)
+        if max(map(len, lines)) <= shutil.get_terminal_size(_PIPED_SIZE).columns:
+            break
+    return lines, spare[:count]
+
+
+def _lines(columns: Sequence[table.Column], rows: Sequence[Value]) -> list[str]:
+    """Headings and statuses take several lines, so that they are hardly wider than the figures."""
+    cells = []
+    for row in rows:
+        *figures, status = (column.text(row) for column in columns)
+        first, *rest = textwrap.wrap(status, _STATUS_WIDTH) or [""]
+        cells += [[*figures, first], *([""] * len(figures) + [line] for line in rest)]
+    titles = [textwrap.wrap(column.title, _HEADING_WIDTH, break_long_words=False) for column in columns]
+    depth = max(map(len, titles))
+    headings = zip(*([""] * (depth - len(title)) + title for title in titles), strict=True)
+    return list(wrapped_table([*headings, *cells], right=range(1, len(columns) - 1)))
+
+
+@catalog.command(short_help="Show all that is known about one GPU.")
 @click.argument("gpu")
-@click.option("--all", "everything", is_flag=True, help="Do not cut the long tables short.")
+@click.option("--all", "everything", is_flag=True, help="Show the long tables in full.")
 @flags.flags(*_SHARED)
 def show(gpu: str, everything: bool, download: bool, as_json: bool, **values: Any) -> None:
-    """One GPU: specifications, software, prices and their history, cloud offers, measurements and sources."""
+    """Show one GPU's specifications, software support, prices, cloud offers, measurements and sources."""
     known, request = _asked(values, download)
     card = known.gpu_names.find(gpu, "gpu")
     dossier = Dossier(known, request, next(row for row in value_table(known, request.setting) if row.gpu == card))
@@ -90,11 +122,11 @@ def show(gpu: str, everything: bool, download: bool, as_json: bool, **values: An
         print_sheets(dossier.sheets(everything=everything))
 
 
-@catalog.command()
+@catalog.command(short_help="Compare two to four GPUs side by side.")
 @click.argument("gpus", nargs=-1)
 @flags.flags(*_SHARED)
 def compare(gpus: tuple[str, ...], download: bool, as_json: bool, **values: Any) -> None:
-    """Two to four GPUs side by side, with advertised speed beside real speed."""
+    """Compare two to four GPUs side by side, with their advertised speed and their speed on this work."""
     known, request = _asked(values, download)
     cards = compared(known, request, [known.gpu_names.find(name, "gpu") for name in gpus])
     if as_json:

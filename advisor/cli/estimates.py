@@ -15,12 +15,12 @@ from advisor.present.work import described
 from advisor.text import figure
 
 
-@click.command()
+@click.command(short_help="Estimate the VRAM that a workload needs.")
 @click.option("--gpu", help='Say what fits on this GPU, such as "RTX 3060 12GB".')
 @click.option("--count", metavar="N", help="How many GPUs the model may be spread over.")
 @flags.flags(*flags.WORKLOAD, flags.DOWNLOAD, flags.EXPLAIN, flags.JSON)
 def memory(gpu: str | None, count: str | None, download: bool, explain: bool, as_json: bool, **values: Any) -> None:
-    """The GPU memory that a workload needs, by part, and what fits on a card."""
+    """Estimate the GPU memory (VRAM) that a workload needs, part by part, and say whether it fits on a card."""
     gpus = api.named_gpus(gpu, count) if gpu is not None else None
     number = gpus.count if gpus else int(GPU_COUNT.parse(1 if count is None else count))
     needs, catalog = flags.read_needs(flags.answers(values), download), current_catalog()
@@ -30,7 +30,7 @@ def memory(gpu: str | None, count: str | None, download: bool, explain: bool, as
         notes.append("This kind of work is not spread over GPUs, so each needs all of it.")
     elif number > 1:
         notes.append(
-            f"This is with the model spread over them. Whole, it needs {figure(api.memory(needs).total_gib)} GiB."
+            f"The model is spread over the GPUs. On a single GPU it needs {figure(api.memory(needs).total_gib)} GiB."
         )
     if gpus:
         from advisor.present.room import room_json, room_sentences
@@ -51,11 +51,11 @@ def memory(gpu: str | None, count: str | None, download: bool, explain: bool, as
 
 
 @click.command()
-@click.option("--gpu", required=True, help='Such as "RTX 4090".')
-@click.option("--count", default="1", metavar="N", help="How many of them.")
+@click.option("--gpu", required=True, help='The GPU, such as "RTX 4090".')
+@click.option("--count", default="1", metavar="N", help="The number of GPUs.")
 @flags.flags(*flags.WORKLOAD, flags.DOWNLOAD, flags.EXPLAIN, flags.JSON)
 def speed(gpu: str, count: str, download: bool, explain: bool, as_json: bool, **values: Any) -> None:
-    """How fast a GPU runs a workload."""
+    """Estimate how fast a GPU runs a workload."""
     needs, catalog = flags.read_needs(flags.answers(values), download), current_catalog()
     workload = api.workload(needs)
     speeds = {"speed": api.speed(needs, gpu, count)}
@@ -68,17 +68,18 @@ def speed(gpu: str, count: str, download: bool, explain: bool, as_json: bool, **
         estimates = {key: js.estimate_json(estimate, catalog.sources) for key, estimate in speeds.items()}
         print_json({"gpu": card.name, **estimates, "workload": js.workload_json(workload), "notes": notes})
         return
-    print_lines(screens.speed(f"{number} × {card.name}, {described(workload)}", speeds, notes, catalog.sources))
+    title = f"Estimated speed of {'the' if number == 1 else f'{number} ×'} {card.name} on {described(workload)}"
+    print_lines(screens.speed(title, speeds, notes, catalog.sources))
     if explain:
         from advisor.present.explain import of_speed
 
         print_sheets(of_speed(workload, card, number, api.is_split(workload, card, number)))
 
 
-@click.command()
+@click.command(short_help="Show how accurate the estimates are.")
 @flags.flags(flags.JSON)
 def accuracy(as_json: bool) -> None:
-    """How far off the estimates of speed, memory and price were, on figures that they had not seen."""
+    """Show how far the estimates of speed, memory and price are from published figures."""
     from advisor.catalog.evidence import bundled_evidence
     from advisor.present.explain import of_accuracy
 

@@ -61,8 +61,8 @@ WORKLOAD = [_option(row) for row in FIELDS.values() if row.group == WORK]
 PLACE = [_option(FIELDS[key]) for key in ("country", "currency", "tax")]
 SITUATION = [
     *(_option(row) for row in FIELDS.values() if row.group != WORK),
-    switch("--allow-spot", "Spot rentals may be picks."),
-    switch("--allow-community", "Rentals on other people's machines may be picks."),
+    switch("--allow-spot", "Allow spot rentals to be recommended."),
+    switch("--allow-community", "Allow rentals on other people's machines to be recommended."),
 ]
 BREAKEVEN = [text(_flag(amount.key), _metavar(amount), help_text) for amount, help_text in BREAKEVEN_FIGURES]
 

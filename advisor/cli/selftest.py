@@ -28,19 +28,21 @@ Kept = Sequence[tuple[Path, Verdict | InputError]]
 _BAR_WIDTH = 30
 
 
-@click.command()
+@click.command(short_help="Test whether your GPU is genuine and healthy.")
 @flags.flags(
-    flags.text("--engine", "auto|builtin|torch|cpu", "auto, the default, takes the first that reaches a GPU."),
-    flags.text("--seconds", "N", 'Of load. The default is 30; a burn-in might be "20 min".'),
-    flags.text("--gpu", "N|NAME", "Its number in detect, or its name. The default has the most memory."),
+    flags.text("--engine", "auto|builtin|torch|cpu", "What runs the test. By default, the first that finds a GPU."),
+    flags.text("--seconds", "N", 'How long to load the GPU. The default is 30. For a burn-in, try "20 min".'),
+    flags.text("--gpu", "N|NAME", "The GPU's name, or its number in detect. The default has the most memory."),
     flags.text("--python", "PATH", "A Python with PyTorch, or its environment's folder."),
-    flags.text("--sold-as", "GPU", "What the seller said it is."),
+    flags.text("--sold-as", "GPU", "The model that the seller said it is."),
     flags.text("--save", "FILE", "Also write the result here, as JSON.", type=flags.PATH),
-    click.option("--report", "reports", type=flags.PATH, metavar="FILE", multiple=True, help="Write a .pdf or .html."),
-    click.option("--note", metavar="TEXT", help="Your own words, for the report."),
+    click.option(
+        "--report", "reports", type=flags.PATH, metavar="FILE", multiple=True, help="Write a .pdf or .html report."
+    ),
+    click.option("--note", metavar="TEXT", help="Add a note of your own to the report."),
     click.option("--identify", is_flag=True, help="Put the card's fingerprint in the report."),
     click.option("--open", "opened", metavar="FILE", help="Show a saved result, and run nothing."),
-    click.option("--list", "listing", is_flag=True, help="List the kept results, and run nothing."),
+    click.option("--list", "listing", is_flag=True, help="List the saved results, and run nothing."),
     flags.JSON,
 )
 def selftest(
@@ -96,14 +98,14 @@ def _run(given: dict[str, str]) -> Verdict:
         # A log gets a line for each phase, and for each tenth of the test.
         text = f"{wording.PHASE_NAMES[progress.phase]}: {progress.share if live else progress.share // 0.1 / 10:.0%}"
         if text != last:
-            tell(f"\r{text:<40}" if live else f"{text}\n")
+            tell(f"\r{text:<48}" if live else f"{text}\n")
         last = text
 
     with _cancelled_by_signal() as cancel:
         outcome = selftests.run(Order(**given), api.detect(), cancel, show)
     if sys.stderr.isatty():
-        tell(f"\r{'':<40}\r")
-    tell(f"Kept as {outcome.path}\n" if outcome.path else f"{outcome.not_kept}\n")
+        tell(f"\r{'':<48}\r")
+    tell(f"The result is saved as {outcome.path}\n" if outcome.path else f"{outcome.not_kept}\n")
     return outcome.verdict
 
 
@@ -131,7 +133,7 @@ def verdict_lines(verdict: Verdict, catalog: Catalog) -> Iterator[str]:
         for name, finding in verdict.checks.items()
     )
     yield from section("Checks", checks)
-    yield from section("Measured", (wrap(value, f"  {name:<16}") for name, value in wording.facts(verdict.result)))
+    yield from section("Measured", (wrap(value, f"  {name:<18}") for name, value in wording.facts(verdict.result)))
     yield from section("Notes", (wrap(note, "  - ") for note in verdict.result.notes))
     for title, caption, bars in wording.comparisons(verdict, catalog):
         rows = []
@@ -148,7 +150,7 @@ def _kept_lines(kept: Kept) -> Iterator[str]:
             continue
         yield from (click.style(wording.summary(found), bold=True), wrap(found.text, "  "), f"  {path}")
     if not kept:
-        yield "No self-test has been kept yet."
+        yield "No self-test has been saved yet."
 
 
 def _kept_json(kept: Kept) -> Json:

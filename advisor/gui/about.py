@@ -68,7 +68,7 @@ class AboutDialog(QDialog):
         catalog = bundled_catalog()
         sources = credited(catalog.sources.keys() - {"derived"}, catalog.sources)  # arithmetic has no author
         self.version = label(role="muted")
-        self.figures = Credits("Sources", terms(sources), ("Source", "Dated", "Licence"), _of_source)
+        self.figures = Credits("Sources", terms(sources), ("Source", "Date", "Licence"), _of_source)
         lead = "Each is its authors' work, under its own licence."
         self.software = Credits("Software", lead, ("Software", "Version", "Licence"), _of_component)
         self.figures.show_items(sources, lambda s: (s.credit or s.title, month_name(s.dated), s.licence))

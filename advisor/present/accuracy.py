@@ -22,12 +22,12 @@ _STUDIES = (
     "B3 is \"The Best Bang for Your Buck Hardware for Deep Learning\" (2019). A Titan V is nearly a V100's chip, but "
     "has under three quarters of its bandwidth, which our figure counts.",
     "B4 is Tom's Hardware on the Tesla P4 and P40 (2016). Its INT8 ratios are from datasheets and NVIDIA's claim; "
-    "ours also count bandwidth, and the P4's low power limit. The training speeds are a reader's. We keep their order "
-    "within each generation, but not between them: the Maxwell cards come out higher. On one computer cnn-benchmarks "
-    "measured the Maxwell Titan X at 0.94 of a GTX 1080 on ResNet-50, where the reader has 0.71. Fitting the reader's "
-    "figures makes the back-test of vision models worse, so they are left out.",
-    "B5 is a system builder's guide, \"Deep Learning Hardware\". Ours is fitted to later software than its "
-    "7.4 hours were, and that takes about 5.",
+    "our ratios also count bandwidth, and the P4's low power limit. The training speeds are a reader's. "
+    "We keep their order within each generation, but not between them: the Maxwell cards come out higher. "
+    "On one computer cnn-benchmarks measured the Maxwell Titan X at 0.94 of a GTX 1080 on ResNet-50, where the reader "
+    "has 0.71. Fitting the reader's figures makes the back-test of vision models worse, so they are left out.",
+    "B5 is a system builder's guide, \"Deep Learning Hardware\". It reports 7.4 hours. Our estimate is "
+    "fitted to later software, which takes about 5.",
 )  # fmt: skip
 _WEAK_SPOTS = (
     "The speed model's terms, priors and spreads were chosen with these results in view, so the figures flatter "
@@ -38,7 +38,8 @@ _WEAK_SPOTS = (
     "measurement of speed or memory, and vision models have none of memory.",
     "The fully specified inference peaks are Qwen models under Transformers, and Stable Diffusion. "
     "No peak of llama.cpp or vLLM is in the catalog, only llama.cpp's failures. vLLM reserves most of a card "
-    "whatever it needs; ours is the least that it could run in. Savers have no back-test. Unsloth is not modelled.",
+    "whatever it needs; our estimate is the least that it could run in. Memory-saving settings have no back-test. "
+    "Unsloth is not modelled.",
     "Without checkpointing, GPT-2 and Phi-2 were traced at a fifth more than we count, and Gemma 3 at a seventh. "
     "Every model's layer is taken to keep what a usual one does, and theirs keep more.",
     "Our price is no closer than a plain index. The newest month has few cards, and the settings were chosen "
@@ -52,8 +53,8 @@ _NEAR = 1.25
 def accuracy_sheet(evidence: Evidence) -> Sheet:
     figures = evidence.accuracy
     blocks = [
-        "Each estimate is set against published figures. An error is the median, with the 90th percentile in "
-        'brackets. "In range" is the share of figures inside the stated range, which is meant to hold 80%. '
+        "Each estimate is compared with published figures. An error is shown as the median, with the 90th percentile "
+        'in brackets. "In range" is the share of figures inside the stated range, which is meant to hold 80% of them. '
         "The app has not been run on a real GPU.",
         *_speed(evidence),
         *_memory(figures["memory"]),
@@ -77,7 +78,7 @@ def _speed(evidence: Evidence) -> list[Block]:
         f"{number(r['in_range_percent'], '')}% for {_FOLDS[r['left_out']]} ({'met' if r['met'] else 'missed'})"
         for r in whole
     )
-    caption = "Predicted against measured speed, with each run's card left out. The band is within 25%."
+    caption = "Predicted against measured speed, with each run's card left out. Dots in the band are within 25%."
     return [
         Heading("Speed: one card against another"),
         "Every run of one GPU is left out, the model is refitted, and those runs are predicted. The baselines get the "
@@ -89,13 +90,13 @@ def _speed(evidence: Evidence) -> list[Block]:
         "The app does not know your software, so what it shows has no such offset, and is further off. Its range "
         "allows for the differences between testers, so it is wider than Lambda's runs alone would need.",
         _speed_as_shown(speed["targets"]),
-        "The same for every kind of work, with the share in range after each error. A model size is all models within "
-        "a factor of two, and a source is all that one tester published. A dash means that nothing would be left to "
-        f"fit, so the columns score {cards}, {sizes} and {sources} of the catalog's {every} runs. "
+        "The next table covers every kind of work, with the share in range after each error. A model size is all "
+        "models within a factor of two, and a source is all that one tester published. A dash means that nothing "
+        f"would be left to fit, so the columns score {cards}, {sizes} and {sources} of the catalog's {every} runs. "
         "Most of the rest are scores or from software unlike today's, and serve only to compare cards. Published rows "
         "that could not be matched to a GPU and a workload are in db/left_out.csv.",
         _speed_left_out(speed["left_out"]),
-        f"Over all runs the range is to hold 75 to 90%. It holds {', '.join(held)}.",
+        f"The target is for the range to hold 75 to 90% of all runs. It holds {', '.join(held)}.",
         Picture(_speed_plot(evidence.speeds), caption),
     ]
 
@@ -104,9 +105,9 @@ def _memory(figures: Row) -> list[Block]:
     return [
         Heading("Memory"),
         "Memory is counted, not fitted, but these runs were in view when its terms were written. Each peak is compared "
-        "with the part of ours that its source measured. A run is fully specified if its source states the real "
-        "length, the settings and what was measured. The traced peaks are PyTorch's own count for real Transformers "
-        "models, made without a GPU.",
+        "with the part of our estimate that its source measured. A run is fully specified if its source states the "
+        "real length, the settings and what was measured. The traced peaks are PyTorch's own count for real "
+        "Transformers models, made without a GPU.",
         _memory_peaks(figures["peaks"]),
         _memory_fits(figures["fits"]),
         "Many runs with a published speed were sized to fill their card, some with leaner code than we assume. "
@@ -122,7 +123,8 @@ def _price(rows: Sequence[Row]) -> list[Block]:
         "from its earlier ones and the other cards'. The truth is the median of its rows of that month, as asking "
         "prices. The baselines are its last price as published, the same restated as an asking price, and that moved "
         "by a least-squares index.",
-        _prices(rows),
+        _price_errors(rows),
+        _price_targets(rows),
     ]
 
 
@@ -160,7 +162,7 @@ def _speed_targets(rows: Sequence[Row]) -> Table:
         errors = map(_errors, (row["baselines"]["fp32_scaling"], row["baselines"]["log_linear"], row))
         target = "{median_error_percent}% ({p90_error_percent}%)".format_map(row["target"])
         lines.append((row["name"], str(row["gpus"]), *errors, _target(row, target)))
-    return Table(lines, ("Workload", "GPUs", "FP32 scaling", "Log-linear", "Ours", "Target"), figures=range(1, 6))
+    return Table(lines, ("Workload", "GPUs", "FP32 scaling", "Log-linear", "Our error", "Target"), figures=range(1, 6))
 
 
 def _speed_as_shown(rows: Sequence[Row]) -> Table:
@@ -184,7 +186,7 @@ def _memory_peaks(rows: Sequence[Row]) -> Table:
         (row["name"], str(row["runs"]), _errors(row), _in_range(row), _target(row, f"{row['target_percent']}%"))
         for row in rows
     ]
-    return Table(lines, ("Peaks", "Runs", "Error", "In range", "Target"), figures=range(1, 5))
+    return Table(lines, ("Measured peaks", "Runs", "Error", "In range", "Target"), figures=range(1, 5))
 
 
 def _memory_fits(rows: Sequence[Row]) -> Table:
@@ -192,18 +194,23 @@ def _memory_fits(rows: Sequence[Row]) -> Table:
     for row in rows:
         said = f"{grouped(row['said_to_fit'])} ({number(row['said_to_fit_percent'])}%)"
         lines.append((row["name"], grouped(row["runs"]), said, _target(row, f"{row['target_percent']}%")))
-    return Table(lines, ("Outcome", "Runs", "Said to fit", "Target"), figures=range(1, 4))
+    return Table(lines, ("Outcome", "Runs", "Predicted to fit", "Target"), figures=range(1, 4))
 
 
-def _prices(rows: Sequence[Row]) -> Table:
+def _price_errors(rows: Sequence[Row]) -> Table:
     lines = []
     for row in rows:
         baselines = (_errors(row["baselines"][name]) for name in ("last_price", "last_ask", "plain_index"))
-        ours = _errors(row), f"{number(row['bias_percent'], '+.1f')}%", _in_range(row)
+        lines.append((row["month"], str(row["cards"]), *baselines, _errors(row)))
+    return Table(lines, ("Month", "Cards", "Last price", "Last asking price", "Plain index", "Our error"), range(1, 6))
+
+
+def _price_targets(rows: Sequence[Row]) -> Table:
+    lines = []
+    for row in rows:
         target = "{median_error_percent}%, bias {bias_percent}%".format_map(row["target"]) if row["target"] else ""
-        lines.append((row["month"], str(row["cards"]), *baselines, *ours, _target(row, target)))
-    header = ("Month", "Cards", "Last price", "As an ask", "Plain index", "Ours", "Bias", "In range", "Target")
-    return Table(lines, header, figures=range(1, 9))
+        lines.append((row["month"], f"{number(row['bias_percent'], '+.1f')}%", _in_range(row), _target(row, target)))
+    return Table(lines, ("Month", "Our bias", "In range", "Target"), figures=range(1, 4))
 
 
 def _studies(rows: Sequence[Row]) -> Table:
@@ -211,7 +218,7 @@ def _studies(rows: Sequence[Row]) -> Table:
         return " to ".join(number(end) for end in dict.fromkeys((row["published_low"], row["published_high"])))
 
     lines = [(row["case"], row["what"], published(row), number(row["ours"], ".2f")) for row in rows]
-    return Table(lines, ("Study", "Ratio", "Published", "Ours"), figures=[2, 3])
+    return Table(lines, ("Study", "Ratio", "Published", "Our estimate"), figures=[2, 3])
 
 
 def _speed_plot(runs: Sequence[CheckedRun]) -> str:

@@ -10,6 +10,7 @@ from advisor.options.option import Costed
 from advisor.present.messages import say, say_all
 from advisor.present.names import doing, label, named
 from advisor.present.snapshot import Saved, SavedOption, unit_price
+from advisor.present.speeds import rate as speed_words
 from advisor.text import capitalised, day_name, figure, localised, money, money_in, month_name, number, sentence
 
 # Smaller moves are not worth a line.
@@ -39,7 +40,7 @@ def changes_since(saved: Saved, advice: Decision, answers_id: str) -> Changes:
     if same_answers:
         details += [*_why_gone(saved, advice, now), *_newcomers(saved, advice)]
     else:
-        details.insert(0, "The answers are not those that were saved, so a change may come from them.")
+        details.insert(0, "You have changed your answers since then, which may explain a difference.")
     headline = _headline(saved, advice, same_advice)
     if same_advice and not details and headline.endswith("as before."):
         moved = saved.prices_on.isoformat() != advice.catalog.prices_on
@@ -50,7 +51,7 @@ def changes_since(saved: Saved, advice: Decision, answers_id: str) -> Changes:
         )
     verdict_then = localised(saved.verdict, saved.money)
     if not same_advice:
-        details.append(f"Then it said: {verdict_then}")
+        details.append(f"The advice then was: {verdict_then}")
     return Changes(saved.saved_on, verdict_then, same_answers, same_advice, headline, details)
 
 
@@ -101,8 +102,8 @@ def _moves(saved: Saved, advice: Decision, now: dict[str, Costed], same_answers:
         yield f"Tax has gone from {number(saved.tax_percent)}% to {number(tax_percent)}%."
     for then, option in pairs:
         if move := _move(then.speed, option.speed.value, _SPEED_MOVE):
-            speed = f"{figure(option.speed.value)} {option.speed.unit}"
-            yield f"The speed expected of {named(option)} is {move}, to {speed}."
+            speed = speed_words(option.speed.value, option.speed.unit)
+            yield f"The estimated speed of {named(option)} is {move}, and is now {speed}."
 
 
 def _price_move(advice: Decision, then: SavedOption, option: Costed | None) -> str:
@@ -143,7 +144,7 @@ def _priced(option: Costed) -> str:
 
 
 def _why_gone(saved: Saved, advice: Decision, now: dict[str, Costed]) -> Iterator[str]:
-    """What keeps the old recommendation from being a pick."""
+    """What keeps the old recommendation from being advised."""
     then = next((option for option in saved.options if option.id == saved.recommended), None)
     chosen = advice.picks["recommended"]
     if then is None or (chosen and chosen.id == then.id):
@@ -153,15 +154,15 @@ def _why_gone(saved: Saved, advice: Decision, now: dict[str, Costed]) -> Iterato
         card = _card(advice, then)
         bought = card and (card[0].name, f"buy_{card[1]}")
         reasons = [say(out.why) for out in advice.excluded if (out.gpu.name, out.kind) == bought]
-        why = reasons[0] if len(reasons) == 1 else "Its price has gone, or it no longer meets the needs."
+        why = reasons[0] if len(reasons) == 1 else "It has no recent price, or it no longer meets your needs."
         yield f"{name} is no longer among the options. {why}"
     elif option.against_budget > advice.request.budget_cap:
         yield f"{name} is now over your budget, at {money(option.against_budget, advice.currency)}."
     elif option.holds:
-        yield f"{name} is no longer a pick. {say_all(option.holds)}"
+        yield f"{name} is no longer advised. {say_all(option.holds)}"
 
 
 def _newcomers(saved: Saved, advice: Decision) -> Iterator[str]:
     known = {option.id for option in saved.options}
     for pick in {pick.id: pick for pick in advice.picks.values() if pick and pick.id not in known}.values():
-        yield sentence(f"{doing(pick)} is now a pick, and was not among the leading options then")
+        yield sentence(f"{doing(pick)} is now among the leading options, and was not then")

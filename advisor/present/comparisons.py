@@ -1,19 +1,31 @@
 """The tables that stand beside the picks."""
 
 from collections.abc import Iterator, Sequence
+from itertools import groupby
+from operator import itemgetter
 
 from advisor.decision.breakeven import quote_pairs
 from advisor.decision.cards import Card, compared_cards, serving_cards
 from advisor.decision.records import BreakEven, Decision
-from advisor.present.gpu_table import UNKNOWN, price_cell, shown, side_by_side
+from advisor.present.gpu_table import PRICE_KINDS, price_cell, shown, side_by_side
 from advisor.present.messages import say, say_all
-from advisor.present.names import KIND_NAMES, MAP_KINDS, QUOTE_MARK, doing, label
+from advisor.present.names import KIND_NAMES, QUOTE_MARK, doing, label
 from advisor.present.sheet import Block, Bullets, Sheet, Table
+from advisor.present.speed_columns import UNKNOWN, SpeedColumns, speed_cell, speed_title
+from advisor.present.speeds import Scale
 from advisor.present.sureness import headline, sureness_words, swing_words
-from advisor.text import capitalised, figure, grouped, money, money_in, number, plural
+from advisor.text import capitalised, figure, grouped, money_in, number, plural
 
 _MOST_SERVING = 14
-_MAP_MARKS = {"keep": "K", "buy_new": "N", "buy_used": "U", "rent": "r", "commit": "c", "mix": "M", None: "."}
+_MAP_WORDS = {
+    "keep": "keep yours",
+    "buy_new": "buy new",
+    "buy_used": "buy second-hand",
+    "rent": "rent",
+    "commit": "rent with a commitment",
+    "mix": "rent extra at peaks",
+    None: "nothing fits",
+}
 
 
 def _multiple(ratio: float | None) -> str:
@@ -27,7 +39,7 @@ def sheets(advice: Decision, *, everything: bool = False) -> Iterator[Sheet]:
     if cards := compared_cards(advice.catalog, advice.request):
         yield Sheet("Side by side", side_by_side(advice.request, cards))
     if cards := serving_cards(advice.catalog, advice.request):
-        yield Sheet("Cards that could serve it", _serving(advice, cards, everything))
+        yield Sheet("Cards that could serve this load", _serving(advice, cards, everything))
 
 
 def _quotes(advice: Decision) -> list[Block]:
@@ -35,24 +47,29 @@ def _quotes(advice: Decision) -> list[Block]:
     request, money = advice.request, money_in(advice.currency)
     listed_ids = {option.id for option in advice.options}
     mine = [option for option in advice.costed if option.quote and option.kind != "mix"]
+    scale = Scale.of(request.setting.workload.speed_unit, (option.speed.value for option in mine))
     rows = [
         (
             KIND_NAMES[option.kind],
             label(option).removesuffix(f" {QUOTE_MARK}"),
-            figure(option.speed.value),
+            speed_cell(scale, option.speed.value),
             money(option.total_cost),
             _multiple(advice.against_best(option)),
         )
         for option in mine
     ]
-    header = ("", "", request.setting.workload.speed_unit, "Total", "Cost for work")
+    header = ("Way", "Quote", speed_title(scale), "In all", "Relative cost")
     left_out = [f"{label(e)}: {say(e.why)}" for e in advice.excluded if e.is_of_quote]
-    left_out += [f"{label(o)} is no pick. {say_all(o.holds)}" for o in mine if o.holds and o.id in listed_ids]
-    blocks: list[Block] = [Table(rows, header, figures=[2, 3, 4])] if rows else []
+    left_out += [f"{label(o)} is not advised. {say_all(o.holds)}" for o in mine if o.holds and o.id in listed_ids]
+    about = "Relative cost is what the same work costs, as a multiple of its cost on the best value."
+    blocks: list[Block] = [Table(rows, header, figures=[2, 3, 4]), about] if rows else []
     if pairs := quote_pairs(advice):
-        header = ("Buying", "Against renting", "Saves", "Breaks even", "Work done")
+        header = ("Purchase", "Rental", "Buying saves", "Breaks even after", "Work done")
         blocks.append(Table([_pair_row(pair) for pair in pairs], header, figures=[2, 3, 4]))
-        blocks.append("Work done is the purchase's against the rental's. The break-even counts on selling it then.")
+        blocks.append(
+            "Work done is the purchase's work as a multiple of the rental's. The break-even assumes that you sell the "
+            "hardware at that point."
+        )
     return blocks + ([Bullets(left_out)] if left_out else [])
 
 
@@ -78,33 +95,33 @@ def _serving(advice: Decision, cards: Sequence[Card], everything: bool) -> list[
         some = [card for card in cards if card in kept[:_MOST_SERVING]]
     else:
         some = list(cards)
-    header = (
-        "",
-        "W",
-        setting.workload.speed_unit,
-        "For a watt",
-        "GPUs needed",
-        "Price",
-        f"For {money(1000, advice.currency)}",
-    )
+    speeds = SpeedColumns.of(advice.request, [card.value for card in cards])
+    scale, value, watt = speeds
+    header = ("GPU", speed_title(scale), watt.title, "GPUs needed", "Price", value.title)
     rows = [
         (
-            card.gpu.short_name + (" *" if card.dropped else ""),
-            shown(card.gpu.board_power_w, 4),
-            shown(card.speed and card.speed.value),
-            shown(card.value.speed_per_watt),
+            _card_name(card),
+            speed_cell(scale, card.speed and card.speed.value),
+            watt.cell(card.value.speed_per_watt),
             shown(card.gpus_needed, 7),
             price_cell(advice.request, card),
-            shown(card.value.speed_per_thousand),
+            value.cell(card.value.speed_per_thousand),
         )
         for card in some
     ]
-    said = [f"Speeds are for one GPU, and {UNKNOWN} is no recent price."]
+    said = [f"Speeds are for one GPU, and prices for one card. {speeds.note} A dash means no recent price."]
     if any(card.dropped for card in some):
-        said.append("* Current software has dropped it.")
+        said.append("A star (*) marks a card that current software no longer supports.")
     if len(some) < len(cards):
-        said.append(f"These are {len(some)} of {len(cards)}.")
+        said.append(f"Only {len(some)} of the {len(cards)} cards are shown.")
     return [Table(rows, header, figures=range(1, len(header))), " ".join(said)]
+
+
+def _card_name(card: Card) -> str:
+    """Such as "Tesla T4 (70 W, second-hand)". A terminal has no room for two more columns."""
+    power = f"{number(card.gpu.board_power_w)}\N{NO-BREAK SPACE}W" if card.gpu.board_power_w else None
+    details = ", ".join(filter(None, (power, PRICE_KINDS.get(card.value.cost_kind or ""))))
+    return card.gpu.short_name + (f" ({details})" if details else "") + (" *" if card.dropped else "")
 
 
 def how_sure(advice: Decision) -> Sheet | None:
@@ -116,18 +133,19 @@ def how_sure(advice: Decision) -> Sheet | None:
             capitalised(words.label),
             f"{words.low} to {words.high}{words.unit}",
             f"{money(swing.saving_at_low)} to {money(swing.saving_at_high)}",
-            "turns the answer" if swing.turns else "",
+            "yes" if swing.turns else "no",
         )
         for swing, words in ((swing, swing_words(advice.request, swing)) for swing in sure.swings)
     ]
-    same_work = ", for the same work" if not sure.is_buy_or_rent else ""
+    same_work = " for the same work" if not sure.is_buy_or_rent else ""
     blocks: list[Block] = [sureness_words(advice.request, advice.sureness)] if advice.sureness else []
     blocks.append(
-        f"{capitalised(doing(first))} is set against {doing(second)}{same_work}, in {grouped(sure.draws)} cases of "
-        "prices, speeds, usage, upkeep and resale, each drawn from its range. "
+        f"{capitalised(doing(first))} is compared with {doing(second)}{same_work} in {grouped(sure.draws)} simulated "
+        "cases. Each case draws the prices, speeds, usage, upkeep and resale value from their likely ranges. "
         f"{headline(advice.request, sure, first)}"
     )
-    header = ("One input at a time", "Its range", "What buying saves" if sure.is_buy_or_rent else "What it saves", "")
+    saving = "What buying saves" if sure.is_buy_or_rent else "What the advice saves"
+    header = ("If only this changes", "Likely range", saving, "Changes the answer?")
     return Sheet("How sure", blocks + ([Table(rows, header, figures=[2])] if rows else []))
 
 
@@ -136,17 +154,20 @@ def map_sheet(advice: Decision) -> Sheet | None:
 
     if (found := way_map(advice)) is None:
         return None
+    percents = found.utilization_percents
     rows = [
-        [figure(months), *(_MAP_MARKS[kind] for kind in row)]
-        for months, row in zip(found.months, found.recommended, strict=True)
+        (plural(months, "month"), _stretches(percents, kinds))
+        for months, kinds in zip(found.months, found.recommended, strict=True)
     ]
-    rows[found.row][found.column + 1] = f"[{rows[found.row][found.column + 1]}]"
-    seen = {kind for row in found.recommended for kind in row}
-    key = ", ".join(
-        f"{mark} {MAP_KINDS.get(kind or '', 'nothing fits').lower()}"
-        for kind, mark in _MAP_MARKS.items()
-        if kind in seen
-    )
-    header = ("Months", *(figure(percent, 2) for percent in found.utilization_percents))
-    blocks: list[Block] = [Table(rows, header, figures=range(len(header))), f"{key}. You are at [ ]."]
-    return Sheet("The kind of option that is advised, by utilization in percent", blocks)
+    table = Table(rows, ("Period", "The advice, by the share of all hours that the GPU is in use"), strong=[found.row])
+    yours = f"Your own answers come to {rows[found.row][0]} at {figure(percents[found.column], 2)}% of all hours."
+    return Sheet("The advice at other levels of use", [table, yours])
+
+
+def _stretches(percents: Sequence[float], kinds: Sequence[str | None]) -> str:
+    """Such as "Rent at 1 to 15%; buy new at 20 to 100%"."""
+    said = []
+    for kind, alike in groupby(zip(kinds, percents, strict=True), itemgetter(0)):
+        levels = [figure(percent, 2) for _, percent in alike]
+        said.append(f"{_MAP_WORDS[kind]} at {' to '.join(dict.fromkeys((levels[0], levels[-1])))}%")
+    return capitalised("; ".join(said))

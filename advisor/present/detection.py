@@ -22,15 +22,15 @@ def sized_name(gpu: DetectedGpu) -> str:
 def facts(gpu: DetectedGpu) -> list[tuple[str, str]]:
     """Those that are known."""
     link = pcie_link(gpu.pcie_generation, gpu.pcie_lanes)
-    default = f", of a default {gpu.default_power_limit_w:.0f} W" if gpu.default_power_limit_w else ""
+    default = f" (the default is {gpu.default_power_limit_w:.0f} W)" if gpu.default_power_limit_w else ""
     switch = {True: "on", False: "off", None: None}
     rows = {
         "In the catalog": f"as {gpu.catalog_name}" if gpu.catalog_name else "no",
         "Driver": gpu.driver,
         "Compute capability": gpu.compute_capability and f"{gpu.compute_capability:.1f}",
         "Power limit": gpu.power_limit_w and f"{gpu.power_limit_w:.0f} W{default}",
-        "PCIe": link and f"up to {link}",
-        "ECC": switch[gpu.ecc],
+        "PCIe link": link and f"up to {link}",
+        "ECC memory": switch[gpu.ecc],
         "MIG": switch[gpu.mig],
     }
     return [(name, str(value)) for name, value in rows.items() if value]

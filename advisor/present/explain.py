@@ -11,6 +11,7 @@ from advisor.present.evidence.memory import memory_sheet
 from advisor.present.evidence.price import price_sheet, rent_sheet, resale_sheet, system_sheet
 from advisor.present.evidence.speed import Own, speed_sheet
 from advisor.present.sheet import Sheet
+from advisor.present.speeds import readable
 from advisor.present.work import ranged
 from advisor.workloads.workload import Workload
 
@@ -35,14 +36,14 @@ def of_option(advice: Decision, option: Costed) -> list[Sheet]:
     placed, work, split = option.placement, option.placement.fit.workload, option.placement.fit.split
     sheets = of_speed(work, option.gpu, placed.gpus, split, (tested, placed.speed) if tested else None)
     if (quote := option.quote) and any(getattr(quote, key) for key in SPEED_KEYS):
-        yours = f"By your quote it does {ranged(placed.speed)}. What follows is our own estimate."
+        yours = f"Your quote gives its speed as {ranged(readable(placed.speed))}. What follows is our own estimate."
         sheets[0] = sheets[0]._replace(blocks=[yours, *sheets[0].blocks])
     sheets.append(of_memory(work, placed.gpus if split else 1))
     if option.quote:
-        sheets.append(Sheet("Price", ["It is your own quote, and is taken as exact and with any tax in it."]))
+        sheets.append(Sheet("Price", ["This is your own quote. It is taken to be exact, and to include any tax."]))
     elif (price := option.asked) and price.basis == OWN:
-        taxed = "before tax" if option.price and option.price.add_tax else "with any tax in it"
-        text = f"It is your own price of {price.observed_on}, and is taken as exact and {taxed}."
+        taxed = "to be before tax" if option.price and option.price.add_tax else "to include any tax"
+        text = f"This is your own price of {price.observed_on}. It is taken to be exact, and {taxed}."
         sheets.append(Sheet("Price", [text]))
     elif option.offer:
         sheets.append(rent_sheet(catalog, advice, option, option.offer))

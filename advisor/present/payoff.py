@@ -44,7 +44,9 @@ def payoff(request: Request, breakeven: BreakEven, chosen: Costed) -> str:
         parts = [sentence(f"{buying} becomes cheaper than {renting} {late}{when}{_unsold(breakeven)}")]
     if level := breakeven.utilization_percent:
         hours = plural(level / 100 * HOURS_PER_WEEK, "hour", 2)
-        parts.append(f"Over {horizon(usage)} they cost the same at {figure(level, 2)}% utilization ({hours} a week).")
+        parts.append(
+            f"Over {horizon(usage)} they cost the same at {hours} of use a week ({figure(level, 2)}% utilization)."
+        )
     if (
         is_larger
         and not request.setting.load.shared
@@ -52,7 +54,7 @@ def payoff(request: Request, breakeven: BreakEven, chosen: Costed) -> str:
         and chosen.cost_per_work < purchase.cost_per_work
     ):
         cost = money(chosen.cost_per_work * purchase.work)
-        parts.append(f"If the work splits into separate jobs, several of the recommended rental do it for {cost}.")
+        parts.append(f"If the work splits into separate jobs, several of the recommended rentals can do it for {cost}.")
     elif ratio >= 1.1:
         parts.append(f"The purchase does {figure(ratio, 2)} times the work in those hours.")
     elif ratio <= 1 / 1.1:
@@ -65,4 +67,4 @@ def _unsold(breakeven: BreakEven) -> str:
     sold, unsold = breakeven.months or 0, breakeven.payback_months
     if unsold is None or unsold > _FORESEEABLE_MONTHS:
         return " if you then sold it"
-    return f" if you then sold it, or {figure(unsold, 2)} if not" if unsold > sold + 0.5 else ""
+    return f" if you then sold it, or after {plural(unsold, 'month', 2)} if you kept it" if unsold > sold + 0.5 else ""

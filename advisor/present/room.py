@@ -26,7 +26,7 @@ def room_sentences(room: Room, gpus: Owned, workload: Workload, whose: str = "th
         words = ("the model's full " if whole else "") + f"{grouped(room.largest_context)} tokens"
         limits.append(f"{words} at a batch of {grouped(workload.batch)}")
     if limits:
-        yield f"At the very most, it holds {', or '.join(limits)}."
+        yield f"The most that fits is {', or '.join(limits)}."
     if room.ways:
         ways = "; or ".join(
             f"{with_settings(way.settings, workload)} ({figure(way.total_gib)} GiB{', only just' if way.tight else ''})"
@@ -34,7 +34,7 @@ def room_sentences(room: Room, gpus: Owned, workload: Workload, whose: str = "th
         )
         yield f"It would {'have room to spare' if room.fits else 'fit'} {ways}."
     elif not room.fits and not workload.memory_only:
-        yield "No lighter setting gets this model in."
+        yield "It would not fit with lighter settings either."
 
 
 def room_json(room: Room, gpus: Owned, workload: Workload) -> dict[str, object]:

@@ -9,16 +9,17 @@ from advisor.catalog.records import Gpu
 from advisor.machine.selftest import expected
 from advisor.machine.selftest.records import Result, Training
 from advisor.machine.selftest.verdict import Verdict
+from advisor.present.speeds import rate
 from advisor.text import capitalised, figure, number, sentence
 from advisor.workloads.speed import estimate_speed
 
 STATUS_NAMES = {"pass": "Pass", "warn": "Warning", "fail": "Fail", "not_checked": "Not checked"}
 ENGINE_NAMES = {"auto": "Automatic", "builtin": "Built-in", "torch": "PyTorch", "cpu": "CPU (NumPy)"}
 PHASE_NAMES = {
-    "idle": "Reading the sensors at rest",
+    "idle": "Reading the sensors while idle",
     "start": "Starting the engine",
     "train": "Training",
-    "rates": "Measuring rates",
+    "rates": "Measuring compute speed and bandwidth",
     "memory": "Testing memory",
 }
 SENSORS = {"Temperature": ("temperature_c", "°C"), "Power": ("power_w", "Watts"), "Clock": ("clock_mhz", "MHz")}
@@ -43,7 +44,7 @@ def summary(verdict: Verdict) -> str:
 
 
 def _speed(run: Training) -> str:
-    return f"{figure(run.samples_per_second)} {_UNITS.get(run.workload, 'samples/s')}"
+    return rate(run.samples_per_second, _UNITS.get(run.workload, "samples/s"))
 
 
 def facts(result: Result) -> list[tuple[str, str]]:
@@ -62,10 +63,10 @@ def facts(result: Result) -> list[tuple[str, str]]:
         rows.append(("Training", f"{_speed(run)} on {what}. The loss went from {first} to {last}."))
     own_kernel = ", with our own kernel" if result.engine == "builtin" else ""
     measured = (
-        ("Peak FP32", rates.fp32_peak_tflops, "TFLOPS"),
-        ("Matrix product", rates.matmul_tflops, f"TFLOPS in fp32{own_kernel}"),
-        ("Bandwidth", rates.bandwidth_gb_s, "GB/s"),
-        ("To the computer", rates.transfer_gb_s, "GB/s"),
+        ("Peak FP32 speed", rates.fp32_peak_tflops, "TFLOPS"),
+        ("Matrix multiply", rates.matmul_tflops, f"TFLOPS in fp32{own_kernel}"),
+        ("Memory bandwidth", rates.bandwidth_gb_s, "GB/s"),
+        ("Copy to the host", rates.transfer_gb_s, "GB/s"),
     )
     return rows + [(name, f"{figure(value)} {unit}") for name, value, unit in measured if value]
 
@@ -83,7 +84,7 @@ class Trace(NamedTuple):
 
     @property
     def caption(self) -> str:
-        return f"{self.unit}; the dashed limit is {number(self.limit, ',.0f')}" if self.limit else self.unit
+        return f"{self.unit}. The dashed line is the limit of {number(self.limit, ',.0f')}" if self.limit else self.unit
 
     @property
     def top(self) -> float:
@@ -97,7 +98,10 @@ def traces(result: Result) -> dict[str, Trace]:
         name = series_name(step.workload, step.precision)
         speeds.setdefault(name, []).append((step.at_s, step.samples_per_second))
         losses.setdefault(name, []).extend([(step.at_s, step.loss)] if step.loss is not None else [])
-    found = {"Throughput": Trace(speeds, "Samples a second"), "Loss": Trace(losses, "Cross-entropy")}
+    found = {
+        "Throughput": Trace(speeds, "Samples per second"),
+        "Loss": Trace(losses, "Cross-entropy, which should fall"),
+    }
     limits = {"Temperature": result.hardware.slowdown_c, "Power": result.hardware.power_limit_w}
     for name, (sensor, unit) in SENSORS.items():
         line = [(r.at_s, value) for r in result.readings if (value := getattr(r, sensor)) is not None]
@@ -132,7 +136,7 @@ def _of_training(verdict: Verdict, catalog: Catalog) -> Iterator[Comparison]:
             continue
         speeds = {gpu: estimate_speed(catalog.speed_fits, work, gpu) for gpu in catalog.gpus.values()}
         title = f"Training {series_name(model, run.precision)}, in {unit}"
-        basis = f"the others are modelled for PyTorch at batch {work.batch}"
+        basis = f"the others are estimates for PyTorch at batch {work.batch}"
         if work.context:
             basis += f" and {work.context} tokens"
         values = {gpu: speed.value for gpu, speed in speeds.items() if speed}
@@ -140,12 +144,12 @@ def _of_training(verdict: Verdict, catalog: Catalog) -> Iterator[Comparison]:
 
 
 def _of_rates(verdict: Verdict, catalog: Catalog) -> Iterator[Comparison]:
-    for rate in expected.comparable_rates(verdict.result.engine):
-        if value := getattr(verdict.result.rates, rate.key):
-            title = f"{capitalised(rate.name)}, in {rate.unit}"
-            basis = f"a healthy card is taken to reach {rate.healthy_share:.0%} of its datasheet"
-            basis += "" if rate is expected.COPY else ", or less for Intel, recent Radeons and low-power cards"
-            values = {gpu: expected.healthy(gpu, rate) for gpu in catalog.gpus.values()}
+    for kind in expected.comparable_rates(verdict.result.engine):
+        if value := getattr(verdict.result.rates, kind.key):
+            title = f"{capitalised(kind.name)}, in {kind.unit}"
+            basis = f"a healthy card is taken to reach {kind.healthy_share:.0%} of its datasheet figure"
+            basis += "" if kind is expected.COPY else ", or less for Intel, recent Radeons and low-power cards"
+            values = {gpu: expected.healthy(gpu, kind) for gpu in catalog.gpus.values()}
             yield _compare(verdict, catalog, title, basis, value, values)
 
 
@@ -155,11 +159,11 @@ def _compare(
     others = {gpu: theirs for gpu, theirs in values.items() if theirs}
     bars = [Bar("This GPU" if verdict.result.hardware.is_gpu else "This CPU", value, "tested")]
     if verdict.card in others:
-        bars.append(Bar(f"Usual {verdict.card.short_name}", others.pop(verdict.card), "same"))
+        bars.append(Bar(f"Typical {verdict.card.short_name}", others.pop(verdict.card), "same"))
     bars += [Bar(gpu.short_name, others[gpu], "other") for gpu in _landmarks(others, catalog)]
     slower = sum(theirs < value for theirs in others.values())
-    place = f"Faster than {slower} of {len(others)} GPUs" if slower else f"Slower than all {len(others)} GPUs"
-    caption = f"{place} in the catalog. {sentence(f'its own bar is measured; {basis}')}"
+    place = f"faster than {slower} of {len(others)} GPUs" if slower else f"slower than all {len(others)} GPUs"
+    caption = f"It is {place} in the catalog. Only its own bar is measured. {sentence(basis)}"
     return Comparison(title, caption, sorted(bars, key=lambda bar: -bar.value))
 
 

@@ -10,6 +10,7 @@ from advisor.text import figure, grouped, listed, number
 from advisor.workloads.effects import Doubt
 from advisor.workloads.kinds.diffusion import DIFFUSION_STEPS, Diffusion
 from advisor.workloads.kinds.transformer import LONG_CONTEXT_TOKENS
+from advisor.workloads.memory import Memory
 from advisor.workloads.workload import Workload
 
 FAMILY_NAMES = {
@@ -26,14 +27,14 @@ FAMILY_NAMES = {
 PART_NAMES = {
     "weights": "Weights",
     "gradients": "Gradients",
-    "optimizer": "Optimizer",
-    "kv_cache": "Context cache",
+    "optimizer": "Optimizer state",
+    "kv_cache": "KV cache",
     "recurrent_state": "Recurrent state",
     "activations": "Activations",
     "logits": "Logits",
-    "runtime": "Runtime",
-    "slack": "Allocator slack",
-    "asked_for": "Asked for",
+    "runtime": "Runtime overhead",
+    "slack": "Fragmentation",
+    "asked_for": "Memory you asked for",
 }
 _SUBJECTS = {
     "weights:": "weights of under 4 bits",
@@ -45,6 +46,7 @@ _SUBJECTS = {
     "tensor-cores": "its tensor cores",
     "laptop": "the power limit that this laptop's maker set",
 }
+_LEAST_PART_GIB = 0.005
 _METHODS = {"lora": "LoRA", "qlora": "QLoRA"}
 _CACHE_WIDTHS = {"f16": "a 16-bit", "q8_0": "an 8-bit", "q4_0": "a 4-bit"}
 # Each can follow "with". A key that is not here only goes along with one that is.
@@ -61,7 +63,7 @@ _SETTINGS: dict[str, Callable[[Any], str]] = {
     "gpu_share": lambda percent: f"the GPU's share of memory raised to {number(percent)}%",
     "optimizer": lambda _: "8-bit AdamW",
     "batch": lambda batch: f"a batch of {grouped(batch)}",
-    "context": lambda tokens: f"a context of {grouped(tokens)}",
+    "context": lambda tokens: f"a context of {grouped(tokens)} tokens",
     "jobs": "the work split into {} jobs at once".format,
     "deadline_days": lambda days: f"a deadline of {number(days)} days",
 }
@@ -73,6 +75,15 @@ def ranged(estimate: Estimate) -> str:
     inside = float(f"{low:.2g}") <= float(f"{value:.3g}") <= float(f"{high:.2g}")
     span = "" if low == high else f" ({figure(low, 2 if inside else 3)} to {figure(high, 2 if inside else 3)})"
     return f"{figure(value)} {estimate.unit}{span}"
+
+
+def part_sizes(memory: Memory) -> dict[str, str]:
+    """Such as "0.31 GiB", by the keys of `PART_NAMES`. A part that would round to nothing is left out."""
+    return {part: in_gib(gib) for part, gib in memory.parts.items() if gib >= _LEAST_PART_GIB}
+
+
+def in_gib(gib: float) -> str:
+    return f"{number(gib, ',.2f')} GiB"
 
 
 def described(workload: Workload) -> str:

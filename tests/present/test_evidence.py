@@ -46,14 +46,14 @@ def test_a_measured_card_shows_its_own_runs_and_another_says_that_it_has_none(ca
     measured = explain.of_speed(workload, catalog.gpus["rtx-3090"], 2, True)[0]
     assert ("2 × RTX 3090", "16.3 tokens/s") in [(row[0], row[2]) for row in table(measured, "Measured")[:4]]
     unmeasured = explain.of_speed(workload, catalog.gpus["rtx-5050-mobile"], 1, False)[0]
-    assert "None is of the RTX 5050" in as_markdown(unmeasured, "")
-    assert "None is of" not in as_markdown(measured, "")
+    assert "None of them is of the RTX 5050" in as_markdown(unmeasured, "")
+    assert "None of them is of" not in as_markdown(measured, "")
 
 
 def test_memory_shows_its_parts_and_admits_to_no_measurements():
     needs = Needs(task="lora", model="llama-2-7b")
     sheet = explain.of_memory(api.workload(needs))
-    *parts, total = (float(gib) for _, gib, _ in table(sheet, "GiB"))
+    *parts, total = (float(size.removesuffix(" GiB")) for _, size, _ in table(sheet, "Memory"))
     assert sum(parts) == pytest.approx(total, abs=0.05) == pytest.approx(api.memory(needs).total_gib, abs=0.05)
     assert "has not been checked" in as_markdown(explain.of_memory(api.workload(Needs(task="lora", model="sdxl"))), "")
 
@@ -62,7 +62,7 @@ def test_a_price_lists_the_rows_that_made_it():
     advice = ask(task="infer")
     sheet = next(s for s in explain.of_option(advice, option(advice, "buy_used:rtx-3090:1")) if s.title == "Price")
     rows = [r for r in bundled_evidence().prices if (r.gpu_id, r.condition) == ("rtx-3090", "used")]
-    shown = [row[0] for row in table(sheet, "As an ask")]
+    shown = [row[0] for row in table(sheet, "Adjusted")]
     assert {row.observed_on for row in rows if row.observed_on >= "2026"} <= set(shown)
     assert min(shown) >= "2025-11"
 

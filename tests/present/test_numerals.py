@@ -25,6 +25,7 @@ from advisor.present.documents.selftest import selftest_document
 from advisor.present.formats.choose import write_report
 from advisor.present.messages import warnings_of
 from advisor.present.sheet import Credits, Picture
+from advisor.present.speed_columns import SpeedColumns
 from advisor.present.verdict import verdict
 from advisor.present.why_not import why_not
 from advisor.text import compact, figure, localised, money, number, plain_numerals, plural
@@ -149,7 +150,8 @@ def test_nor_has_the_catalog_the_back_test_or_a_self_test(locale, catalog):
     with in_locale(locale):
         request = api.browsing(advisor.Needs(task="infer", tax_percent=7.7), catalog)
         rows = value_table(catalog, request.setting)
-        said = [[column.text(row) for column in table.columns(request)] for row in rows]
+        columns = table.columns(request, SpeedColumns.of(request, rows))
+        said = [[column.text(row) for column in columns] for row in rows]
         said += [table.explained(request, row) for row in rows] + list(table.table_notes(catalog, request))
         said += [Dossier(catalog, request, row).sheets() for row in rows if row.gpu.id == "rtx-3090"]
         said += [explain.of_accuracy(), listing.summary(api.check_listing(catalog, {}, "RTX 4090 24GB", "1400", None))]

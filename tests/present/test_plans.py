@@ -118,7 +118,7 @@ def test_a_price_that_has_risen_is_told_with_the_new_winner(cli, tmp_path):
     cli("prices", "set", "RTX 3090", "$3000", "--condition", "used")
     text = " ".join(cli("recommend", tmp_path / "p.toml").out.split())
     assert "Since it was saved on 25 December 2026" in text and "is up 400%" in text
-    assert "now wins over buying a second-hand RTX 3090" in text and "Then it said: Buy" in text
+    assert "now wins over buying a second-hand RTX 3090" in text and "The advice then was: Buy" in text
 
 
 def test_a_card_that_its_price_has_put_out_of_the_options_is_still_told_of(cli, tmp_path):
@@ -139,15 +139,15 @@ def test_a_new_pick_is_named(cli, tmp_path):
     cli("recommend", *asked, "--save", tmp_path / "p.toml")
     cli("prices", "set", "RTX 3090", "$500", "--condition", "used", "--confirm")
     detail, then = cli("recommend", tmp_path / "p.toml", "--json").json["changes"]["details"]
-    assert then.startswith("Then it said: Buy ")
-    assert detail.startswith("Buying a second-hand RTX 3090") and "is now a pick" in detail
+    assert then.startswith("The advice then was: Buy ")
+    assert detail.startswith("Buying a second-hand RTX 3090") and "is now among the leading options" in detail
 
 
 def test_changed_answers_are_not_passed_off_as_changed_prices(cli, tmp_path):
     assert cli("recommend", *QUOTED, "--save", tmp_path / "p.toml").status == 0
     changes = cli("recommend", tmp_path / "p.toml", "--utilization", "2", "--json").json["changes"]
     assert not changes["same_answers"] and not changes["same_advice"]
-    assert changes["details"][0].startswith("The answers are not those that were saved")
+    assert changes["details"][0].startswith("You have changed your answers since then")
     assert cli("recommend", tmp_path / "p.toml", "--title", "Other", "--json").json["changes"]["same_answers"]
 
 

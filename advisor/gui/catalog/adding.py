@@ -20,7 +20,7 @@ from advisor.gui.wizard.page import grid
 from advisor.inputs.fields import REGIONS
 from advisor.present.catalog.own import entry_warnings
 
-_TAXED = "What you would pay, with any tax in it."
+_TAXED = "Enter what you would pay, including any tax."
 
 
 class Form(NamedTuple):
@@ -39,7 +39,7 @@ def _terms(currency: str) -> list[Field]:
 
 
 def _date() -> Field:
-    return TextField("date", "Seen on", "Today")
+    return TextField("date", "Date seen", "Today")
 
 
 def _price_fields(catalog: Catalog, currency: str) -> list[Field]:
@@ -47,28 +47,33 @@ def _price_fields(catalog: Catalog, currency: str) -> list[Field]:
 
 
 def _card_fields(catalog: Catalog, _currency: str) -> list[Field]:
-    specs = {"memory": "Memory, GB", "bandwidth": "Bandwidth, GB/s", "tflops": "FP32 TFLOPS", "watts": "Power, W"}
-    vendors = {"As that card's": None} | {name: name for name in entering.VENDORS}
+    specs = {
+        "memory": "Memory (GB)",
+        "bandwidth": "Memory bandwidth (GB/s)",
+        "tflops": "FP32 TFLOPS",
+        "watts": "Rated power (watts)",
+    }
+    vendors = {"Same as that card": None} | {name: name for name in entering.VENDORS}
     return [
         TextField("name", "Name", "Such as RTX 4090 48GB"),
-        _gpu(catalog, "like", "It is like", "Then give only what differs. Without it, give everything."),
+        _gpu(catalog, "like", "Based on", "If you choose a card here, enter only what differs from it."),
         *(TextField(key, title) for key, title in specs.items()),
         ListField.of("vendor", "Vendor", vendors),
     ]
 
 
 def _machine_fields(catalog: Catalog, currency: str) -> list[Field]:
-    gpu = _gpu(catalog, hint='With shared memory, add its size: "M4 Max 64GB".')
+    gpu = _gpu(catalog, hint='For shared memory, add the size, as in "M4 Max 64GB".')
     return [TextField("name", "Name"), gpu, TextField("count", "Number of GPUs", "1"), *_terms(currency)]
 
 
 def _offer_fields(catalog: Catalog, currency: str) -> list[Field]:
-    regions = {"Not said": None} | {name.capitalize(): name for name in REGIONS}
+    regions = {"Not specified": None} | {name.capitalize(): name for name in REGIONS}
     return [
         ListField("provider", "Provider", searchable(sorted(p.name for p in catalog.providers.values()), "Any name")),
         _gpu(catalog),
         TextField("count", "Number of GPUs", "1"),
-        TextField("price", f"An hour of all of it, in {currency}", hint=_TAXED),
+        TextField("price", f"Instance price per hour, in {currency}", hint=_TAXED),
         ListField.of("pricing", "Pricing", {name.replace("-", " ").capitalize(): name for name in entering.PRICINGS}),
         ListField.of("region", "Region", regions),
         _date(),
@@ -76,10 +81,10 @@ def _offer_fields(catalog: Catalog, currency: str) -> list[Field]:
 
 
 FORMS = {
-    "A card's price": Form("It wins over ours.", entering.set_price, _price_fields),
-    "A card": Form("One that the catalog lacks. Then give it a price.", entering.add_card, _card_fields),
-    "A machine": Form("A whole computer that you could buy.", entering.add_machine, _machine_fields),
-    "A cloud offer": Form("An instance that you could rent.", entering.add_offer, _offer_fields),
+    "A card's price": Form("Your price replaces the catalog's.", entering.set_price, _price_fields),
+    "A card": Form("Add a card that the catalog lacks, and then give it a price.", entering.add_card, _card_fields),
+    "A computer": Form("Add a whole computer that you could buy.", entering.add_machine, _machine_fields),
+    "A cloud offer": Form("Add an instance that you could rent.", entering.add_offer, _offer_fields),
 }
 
 
@@ -132,7 +137,7 @@ class AddDialog(QDialog):
         self._background.run(keep, self._finish)
 
     def _finish(self, warnings: list[str]) -> None:
-        self.kept.emit(" ".join(["Kept.", *warnings]))
+        self.kept.emit(" ".join(["Your entry is saved.", *warnings]))
         self.accept()
 
     def _refuse(self, error: Exception) -> None:

@@ -11,6 +11,7 @@ from advisor.api import Request
 from advisor.api.cards import CONDITIONS, FIGURES, Filters, Value, in_order
 from advisor.catalog.load import Catalog
 from advisor.errors import InputError
+from advisor.gui.catalog.headings import wrap_headings
 from advisor.gui.catalog.scatter import Scatter
 from advisor.gui.controls import Button, CheckBox, ComboBox, LineEdit, mark
 from advisor.gui.table import ROOT, Index, Role, Table, alignment
@@ -23,12 +24,13 @@ from advisor.present.catalog import table
 from advisor.present.catalog.card import COMPARED, Dossier, compared, comparison_sheet
 from advisor.present.charts.cards import price_plot
 from advisor.present.messages import say_all
+from advisor.present.speed_columns import SpeedColumns
 
-KEYS = ("name", *FIGURES, "standing")
-_WIDTHS_PX = (0, 50, 82, 102, 102, 90, 70, 66, 80, 74)
-_SPARE = ("per-gb", "per-watt", "standing", "rent")
-_NO_MATCH = "No GPU matches. Clear a filter, or tick the box for those that cannot do the work."
-_HINT = "Double-click a price to put in yours; clear it for ours. Tick cards to compare them."
+KEYS = ("name", *FIGURES, "status")
+_WIDTHS_PX = (0, 70, 106, 96, 106, 104, 72, 68, 76, 146)
+_SPARE = ("per-gb", "per-watt", "status", "rent")
+_NO_MATCH = "No GPU matches. Clear a filter, or include unsuitable GPUs."
+_HINT = "Double-click a price to enter your own, or clear it to go back to ours. Tick cards to compare them."
 
 
 class ValueModel(QAbstractTableModel):
@@ -42,26 +44,36 @@ class ValueModel(QAbstractTableModel):
         self.rows: list[Value] = []
         self.ticked: list[str] = []  # ids, kept while the filters change
         self._columns: dict[str, table.Column] = {}
-        self._sorting = "value", False
+        self._sorting, self._shows_seconds = ("value", False), False
 
-    def show_rows(self, request: Request, rows: Sequence[Value]) -> None:
+    def show_rows(self, request: Request, speeds: SpeedColumns, rows: Sequence[Value]) -> None:
         self.beginResetModel()
-        standing = table.Column("standing", "", "", table.standing)
-        self._columns = {column.key: column for column in (*table.columns(request), standing)}
-        self.rows = in_order(rows, self._sorting[0], reverse=self._sorting[1])
+        self._columns = {column.key: column for column in table.columns(request, speeds)}
+        self._shows_seconds, self.rows = speeds.scale.inverted, self._sorted(rows)
         self.endResetModel()
 
     def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
-        key = KEYS[column] if KEYS[column] in FIGURES else "name"
         self.beginResetModel()
-        self._sorting = key, order != self.first_order(column)
-        self.rows = in_order(self.rows, key, reverse=self._sorting[1])
+        self._sorting = KEYS[column], order != self.first_order(column)
+        self.rows = self._sorted(self.rows)
         self.endResetModel()
+
+    def _sorted(self, rows: Sequence[Value]) -> list[Value]:
+        key, reverse = self._sorting
+        if key == "status":
+            return sorted(in_order(rows, "value"), key=lambda r: table.STATUSES.index(table.status(r)), reverse=reverse)
+        return in_order(rows, key, reverse=reverse)
 
     def first_order(self, column: int) -> Qt.SortOrder:
         """The best first."""
-        more_is_better = KEYS[column] in FIGURES and FIGURES[KEYS[column]][1]
+        key = KEYS[column]
+        more_is_better = key in FIGURES and FIGURES[key][1] and not (key == "speed" and self._shows_seconds)
         return Qt.SortOrder.DescendingOrder if more_is_better else Qt.SortOrder.AscendingOrder
+
+    def indicator(self) -> tuple[int, Qt.SortOrder]:
+        """Other work may turn the speeds into seconds, and the arrow over them must then turn too."""
+        column = KEYS.index(self._sorting[0])
+        return column, Qt.SortOrder(self.first_order(column).value ^ self._sorting[1])
 
     def untick(self) -> None:
         self.ticked.clear()
@@ -90,7 +102,7 @@ class ValueModel(QAbstractTableModel):
                 return for_editing(f"{price:.2f}".removesuffix(".00")) if (price := row.price(key)) else ""
             case Role.CheckStateRole if key == "name":
                 return Qt.CheckState.Checked if row.gpu.id in self.ticked else Qt.CheckState.Unchecked
-            case Role.ToolTipRole if key in ("name", "standing"):
+            case Role.ToolTipRole if key in ("name", "status"):
                 return tooltip(row.gpu.name if key == "name" else say_all(row.findings))
             case Role.ForegroundRole if row.why_not or row.holds:
                 return colour("muted")
@@ -127,6 +139,11 @@ class Browsed(NamedTuple):
     request: Request
     rows: list[Value]
 
+    @property
+    def speeds(self) -> SpeedColumns:
+        """Of all the rows, so that a filter never changes a unit."""
+        return SpeedColumns.of(self.request, self.rows)
+
 
 class CardsTab(QWidget):
     sheets_wanted = Signal(str, object)  # a title, and what makes the sheets
@@ -137,15 +154,16 @@ class CardsTab(QWidget):
         self._chosen_id: str | None = None
         self._column, self._is_behind = 0, False
         self.search = _box("Search, such as 3090 or Ampere")
-        self.min_memory, self.max_price = _box("Least GiB", 90), _box("Most price", 100)
+        self.min_memory, self.max_price = _box("Minimum memory (GiB)", 180), _box("Maximum price", 170)
         self.vendor = ComboBox()
         self.vendor.setAccessibleName("Vendor")
         self.vendor.addItems(["Any vendor", "NVIDIA", "AMD", "Intel", "Apple"])
-        self.pickable, self.everything = CheckBox("Only possible picks"), CheckBox("Also those that cannot do it")
+        self.pickable, self.everything = CheckBox("Only advisable cards"), CheckBox("Include unsuitable GPUs")
         self.model, self.scatter = ValueModel(), Scatter()
         self.view = Table("Cards", self.model, _WIDTHS_PX, "Loading…")
+        wrap_headings(self.view)
         self.view.spare = [KEYS.index(key) for key in _SPARE]
-        self.view.horizontalHeader().setSortIndicator(KEYS.index("value"), Qt.SortOrder.DescendingOrder)
+        self.view.horizontalHeader().setSortIndicator(*self.model.indicator())
         self.view.setSortingEnabled(True)
         choices, self._views = tabbed({"Table": self.view, "Chart": self.scatter}, "choice")
         self.as_table, self.as_chart = choices.values()
@@ -177,8 +195,8 @@ class CardsTab(QWidget):
 
     def show_browsed(self, browsed: Browsed) -> None:
         self._browsed, self.view.empty = browsed, _NO_MATCH
-        self.max_price.setPlaceholderText(f"Most {browsed.request.setting.place.currency}")
-        self.notes.setText(" ".join(table.table_notes(browsed.catalog, browsed.request)))
+        self.max_price.setPlaceholderText(f"Maximum price ({browsed.request.currency})")
+        self.notes.setText(" ".join([browsed.speeds.note, *table.table_notes(browsed.catalog, browsed.request)]))
         if not set(self.model.ticked) <= browsed.catalog.gpus.keys():
             self.model.untick()
         self._refill()
@@ -195,8 +213,9 @@ class CardsTab(QWidget):
         most, least_gib = _amount(self.max_price, "budget"), _amount(self.min_memory, "min_memory") or 0
         filters = Filters(self.search.text(), vendor, most, self.pickable.isChecked(), self.everything.isChecked())
         rows = [row for row in self._browsed.rows if filters.passes(row) and row.gpu.memory_gib >= least_gib]
-        self.model.show_rows(self._browsed.request, rows)
-        self.count.setText(f"{len(rows)} of {len(self._browsed.rows)}")
+        self.model.show_rows(self._browsed.request, self._browsed.speeds, rows)
+        self.view.horizontalHeader().setSortIndicator(*self.model.indicator())
+        self.count.setText(f"{len(rows)} of {len(self._browsed.rows)} GPUs")
 
     def _catch_up(self) -> None:
         if self._is_behind:
@@ -227,7 +246,7 @@ class CardsTab(QWidget):
 
     def _show_ticks(self) -> None:
         count = len(self.model.ticked)
-        self.compare.setText(f"Compare {count}" if count in COMPARED else f"Compare {COMPARED[0]} to {COMPARED[-1]}")
+        self.compare.setText(f"Compare {count if count in COMPARED else f'{COMPARED[0]} to {COMPARED[-1]}'} cards")
         self.compare.setEnabled(count in COMPARED)
         self.untick.setVisible(count > 0)
 

@@ -20,7 +20,7 @@ from advisor.gui.wizard.page import grid
 from advisor.present.catalog import own as shown
 
 _ENCODINGS = {
-    "Unicode": "utf-8", "Unicode, no mark": "utf-16-le", "Western": "cp1252", "Western, Mac": "mac-roman",
+    "Unicode": "utf-8", "Unicode, 16-bit": "utf-16-le", "Western": "cp1252", "Western, Mac": "mac-roman",
     "Western, DOS": "cp850", "Central European": "cp1250", "Central European, ISO": "iso8859-2", "Cyrillic": "cp1251",
     "Greek": "cp1253", "Turkish": "cp1254", "Hebrew": "cp1255", "Arabic": "cp1256", "Baltic": "cp1257",
     "Thai": "cp874", "Japanese": "cp932", "Chinese": "gb18030", "Chinese, traditional": "cp950", "Korean": "cp949",
@@ -50,18 +50,18 @@ class ImportDialog(QDialog):
         }
         encodings = {f"{name} ({code})": code for name, code in _ENCODINGS.items()}
         self.encoding = ListField.of("encoding", "Encoding", _AUTOMATIC | encodings)
-        self.tax = ListField.of("before_tax", "Its prices are", _AUTOMATIC | {"Before tax": True, "With tax": False})
+        self.tax = ListField.of("before_tax", "Prices are", _AUTOMATIC | {"Before tax": True, "With tax": False})
         self.columns = {
             role: ListField.of(role, f"{'GPU' if role == 'gpu' else role.capitalize()} column", _AUTOMATIC)
             for role in ROLES
         }
         self._fields = [*self.choices.values(), *(more := [self.encoding, self.tax, *self.columns.values()])]
         self._more, self.show_more = frame(column(grid(more, 6))), Button("Columns, encoding and tax", checkable=True)
-        self.confirm = Button("The chosen prices are right")
+        self.confirm = Button("Confirm the selected prices")
         self.summary, self.notes, self.error = label(role="strong"), label(role="small"), label(role="error")
         self.progress = QProgressBar(textVisible=False)
-        self.model = TextModel(("", "GPU", "Condition", "Price", "Date", "Remark", "Note"), 3)
-        self.view = Table("Preview", self.model, (96, 170, 90, 124, 100, 0, 130))
+        self.model = TextModel(("Row", "GPU", "Condition", "Price", "Date", "Problem", "Your note"), 3)
+        self.view = Table("Preview", self.model, (96, 170, 104, 124, 100, 0, 130))
         self.view.setSelectionMode(Table.SelectionMode.ExtendedSelection)
         self.remark = label(role="small")
         self.keep, self._cancel = Button("Import", "primary"), Button("Cancel")

@@ -19,6 +19,7 @@ from advisor.gui.dialogs import choose_to_open, confirm
 from advisor.gui.table import Table, TextModel
 from advisor.gui.widgets import STRETCH, Grow, card, column, label, row, show_text
 from advisor.present.catalog import own as shown
+from advisor.present.catalog.history import CONDITION_NAMES
 from advisor.present.catalog.refresh import refresh_sheet
 from advisor.store import own
 from advisor.text import grouped
@@ -41,12 +42,12 @@ class OwnTab(QWidget):
         self._currency = "USD"
         self.add, self.import_list, self.remove = Button("Add…"), Button("Import a list…"), Button("Remove")
         self.refresh, self.forget = Button(_REFRESH), Button("Back to the bundled prices", "link")
-        self.refresh.setToolTip("Fetches four public price feeds. Nothing of yours is sent.")
+        self.refresh.setToolTip("This fetches four public price feeds. None of your data is sent.")
         self.menu = QMenu(self)
         for name in FORMS:
             self.menu.addAction(name)
         self.model = TextModel(shown.HEADER[1:], 2)
-        self.view = Table("Your prices", self.model, (0, 110, 110, 104, 0))
+        self.view = Table("Your prices", self.model, (0, 170, 130, 104, 0))
         self.view.setSelectionMode(QTableView.SelectionMode.ExtendedSelection)
         self.empty, self.notes = label(_EMPTY, "muted"), label(role="small")
         self.empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -74,7 +75,7 @@ class OwnTab(QWidget):
         for action in (self.add, self.import_list):
             action.setEnabled(stored is not None)
         self.forget.setVisible(bool(stored and stored.feeds))
-        notes = ["Yours win over ours. Tax is added only to those that say so."]
+        notes = ['Your prices replace ours. Tax is added only to those marked "+ tax".']
         show_text(self.notes, " ".join([*notes, *(shown.stored_notes(stored) if stored else ())]))
         self._follow_selection()
 
@@ -104,15 +105,18 @@ class OwnTab(QWidget):
         spans = map(chosen.at, range(chosen.count()))
         rows = {at for span in spans for at in range(span.top(), span.bottom() + 1)}
         tags = [own.tag(self.model.items[at]) for at in rows]
-        cards = " A card takes its prices, machines and offers with it." if any(tag[0] == "c" for tag in tags) else ""
-        self._confirm(f"Remove {grouped(len(tags))} of yours?{cards}", tags)
+        cards = (
+            " A card's prices, computers and offers are removed with it." if any(tag[0] == "c" for tag in tags) else ""
+        )
+        self._confirm(f"Remove {grouped(len(tags))} of your entries?{cards}", tags)
 
     def clear_price(self, gpu: Gpu, condition: str) -> None:
         """All of the user's prices for it must go, or an older one would be used."""
         entries = self._stored.entries if self._stored else []
         tags = [own.tag(e) for e in entries if isinstance(e, OwnPrice) and e[:2] == (gpu.id, condition)]
         if len(tags) > 1:
-            self._confirm(f"Remove all {grouped(len(tags))} of your {condition} prices for the {gpu.short_name}?", tags)
+            which = f"{CONDITION_NAMES[condition].lower()} prices for the {gpu.short_name}"
+            self._confirm(f"Remove all {grouped(len(tags))} of your {which}?", tags)
         elif tags:
             self._remove(tags)
 
@@ -120,7 +124,7 @@ class OwnTab(QWidget):
         confirm(self.window(), question, "Remove", partial(self._remove, tags))
 
     def _remove(self, tags: list[str]) -> None:
-        self._change(lambda: f"Removed {grouped(own.remove(tags))} of yours.")
+        self._change(lambda: f"Removed {grouped(own.remove(tags))} of your entries.")
 
     def _forget(self) -> None:
         self._change(lambda: f"Removed {shown.counted(refreshed.forget(), 'refreshed price')}.")

@@ -11,6 +11,7 @@ from advisor.gui.theme import Theme
 from advisor.gui.widgets import column, label, row, show_text
 from advisor.present.charts.selftest import trace_plot
 from advisor.present.selftest import SENSORS, traces
+from advisor.text import listed
 
 
 class LivePlots(QWidget):
@@ -50,5 +51,5 @@ class LivePlots(QWidget):
                 self.plots[name].setVisible(not trace.is_empty)
                 if trace.is_empty:
                     missing.append(name.lower())
-        unread = f"No sensor could be read for: {', '.join(missing)}."
-        show_text(self._no_sensors, unread if missing and (result.steps or not running) else "")
+        is_due = missing and (result.steps or not running)
+        show_text(self._no_sensors, f"The {listed(missing)} could not be read." if is_due else "")

@@ -83,8 +83,8 @@ class ReportDialog(NotesDialog):
         self.format = ButtonsField("format", "Format", {name: suffix for suffix, name in SELFTEST_FORMATS.items()})
         self.identify = CheckField(
             "identify",
-            "Put the card's fingerprint in it",
-            "Another report on this card has the same one. The report never names you or this computer.",
+            "Include the card's fingerprint",
+            "Every report on this card has the same fingerprint. The report never names you or this computer.",
             checked=False,
         )
         title = "A report for selling or returning the card"

@@ -15,10 +15,10 @@ from advisor.present.selftest import ENGINE_NAMES
 from advisor.text import localised
 
 _ENGINE_HINTS = {
-    "auto": "Built-in where it reaches the GPU, then PyTorch, then the CPU.",
-    "builtin": "Any maker's GPU, with nothing to install.",
-    "torch": "Your own PyTorch: it tests your set-up, and gives speeds like the catalog's.",
-    "cpu": "Tests no GPU.",
+    "auto": "This tries the built-in engine, then PyTorch, then the CPU.",
+    "builtin": "This works on any maker's GPU, with nothing to install.",
+    "torch": "This tests your own PyTorch set-up, and gives speeds that compare with the catalog's.",
+    "cpu": "This tests the CPU only, and no GPU.",
 }
 
 
@@ -28,11 +28,15 @@ class Form(QWidget):
         self._detection = Detection((), ())
         self.found, self._problems, self._facts = label("Looking for a GPU…", "heading"), label(role="warning"), Rows()
         self.gpu = ListField.of("gpu", "GPU to test", {})
-        self.engine = ListField.of("engine", "Engine", {name: key for key, name in ENGINE_NAMES.items()})
-        self.seconds = TextField("seconds", "Length", "30 seconds", 'To burn a second-hand card in, type "20 min".')
+        self.engine = ListField.of("engine", "Test engine", {name: key for key, name in ENGINE_NAMES.items()})
+        self.seconds = TextField(
+            "seconds", "Duration", "30 seconds", 'To stress-test a second-hand card, type "20 min".'
+        )
         cards = searchable(catalog.short_names, "Optional")
-        self.sold_as = ListField("sold_as", "Sold as", cards, "What the seller said it is.")
-        self.python = TextField("python", "Python with PyTorch", "Look for one", "Or its environment's folder.")
+        self.sold_as = ListField("sold_as", "Sold as", cards, "Choose the model that the seller said it is.")
+        self.python = TextField(
+            "python", "Python with PyTorch", "Find it for me", "Give the program, or its environment's folder."
+        )
         self.browse = Button("Choose…", "link")
         self._python_row = frame(column(self.python, row(self.browse, STRETCH), spacing=0))
         self.details = Fold("details", self._facts)

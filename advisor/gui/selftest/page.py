@@ -43,7 +43,7 @@ class SelfTestPage(Page):
         self.report: ReportDialog | None = None
         self.form, self.findings = Form(catalog), Findings()
         self.live, self.figures = LivePlots(theme), Figures(catalog)
-        self.start, self.cancel, self.open = Button("Start", "primary"), Button("Cancel"), Button("Open a file…")
+        self.start, self.cancel, self.open = Button("Start", "primary"), Button("Cancel"), Button("Open a result…")
         self.progress, self.phase, self.error = QProgressBar(), label(role="muted"), label(role="error")
         self.progress.setTextVisible(False)
         self.progress.setAccessibleName("Progress")
@@ -56,7 +56,7 @@ class SelfTestPage(Page):
         actions = row(self.start, self.cancel, STRETCH, self.earlier, self.open)
         self.lay_out(
             "Test your GPU",
-            "It trains a network, tests the memory and watches the sensors. It changes no setting, "
+            "The test trains a small network, checks the memory and watches the sensors. It changes no setting, "
             "and stops if the card reports that it is too hot.",
             card(self.form, actions, self.error, self.progress, self.phase),
             self.findings,

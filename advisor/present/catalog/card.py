@@ -17,13 +17,15 @@ from advisor.present.as_json import Json, rounded, sources_json
 from advisor.present.catalog.history import CONDITION_NAMES, Month, history_plot, months
 from advisor.present.catalog.table import about_prices, asked_json, explained, name_of, rental_json, value_json
 from advisor.present.evidence.price import EVIDENCE, observed
-from advisor.present.evidence.speed import runs_table
-from advisor.present.gpu_table import SPECS, UNKNOWN, shown, side_by_side
+from advisor.present.evidence.speed import ABOUT_PREDICTED, runs_table
+from advisor.present.gpu_table import SPECS, shown, side_by_side
 from advisor.present.messages import say
 from advisor.present.names import offer_name, system_name
 from advisor.present.sheet import Block, Bullets, Credits, Heading, Picture, Sheet, Table
+from advisor.present.speed_columns import UNKNOWN
+from advisor.present.speeds import readable
 from advisor.present.work import described, ranged
-from advisor.text import grouped, money, money_in, month_name, pcie_link
+from advisor.text import day_name, grouped, money, money_in, month_name, pcie_link
 
 COMPARED = range(2, 5)
 _SHORT_ROWS, _MOST_RUNS = 12, 200
@@ -31,6 +33,7 @@ _PUBLIC_SPECS = (
     "architecture", "segment", "bandwidth_gb_s", "shader_cores", "tensor_cores", "nvlink_gb_s", "fp64_tflops",
     "fp32_tflops", "fp16_tflops", "tensor_fp16_tflops", "tensor_fp8_tflops", "tensor_int8_tops", "compute_capability",
 )  # fmt: skip
+_COOLING = {"active": "its own fan", "passive": "no fan (needs a server's airflow)", "module": "part of the server"}
 _SOFTWARE = {"driver": "NVIDIA's driver", "pytorch": "PyTorch", "vllm": "vLLM", "bitsandbytes": "bitsandbytes"}
 
 
@@ -94,29 +97,34 @@ class Dossier:
 
     def _specs(self) -> Iterator[Block]:
         gpu, row, workload = self._gpu, self._row, self._request.setting.workload
-        speed = f"{name_of(row)}: {ranged(row.speed)}. " if row.speed else ""
-        yield f"For {described(workload)}. {speed}{explained(self._request, row)}".strip()
+        work = described(workload)
+        if row.speed:
+            said = f"The estimated speed of {'the ' if row.needed == 1 else ''}{name_of(row)} on {work}"
+            yield f"{said} is {ranged(readable(row.speed))}. {explained(self._request, row)}".strip()
+        else:
+            yield f"It is not suitable for {work}. {explained(self._request, row)}"
         if gpu.is_own:
-            yield "You added this card. What you did not give is that of the card that it is like, or unknown."
+            yield "You added this card. Any figure that you left out is from the card it is based on, or unknown."
         facts = {
             "Vendor and architecture": f"{gpu.vendor}, {gpu.architecture}",
-            "Made for": ", ".join(filter(None, (gpu.segment, gpu.form_factor))),
-            "Kind of memory": ", ".join(
+            "Market segment": gpu.segment,
+            "Form factor": gpu.form_factor,
+            "Memory type": ", ".join(
                 filter(None, (gpu.memory_type, "shared with the computer" if gpu.unified_memory else ""))
             ),
             **{name: spec(gpu) for name, spec in SPECS.items()},
-            "GPUs on a board": str(gpu.gpus_per_board) * (gpu.gpus_per_board > 1),
-            "PCIe": pcie_link(gpu.pcie_generation, gpu.pcie_lanes),
-            "Power plugs": gpu.power_connectors,
-            "Cooling": gpu.cooling,
-            "Length, mm": shown(gpu.length_mm),
-            "Width, slots": shown(gpu.slot_width),
-            "Compute capability": f"{gpu.compute_capability:.1f}" if gpu.compute_capability else None,
-            "Target": gpu.gfx_target,
+            "GPUs per board": str(gpu.gpus_per_board) if gpu.gpus_per_board > 1 else None,
+            "PCIe link": pcie_link(gpu.pcie_generation, gpu.pcie_lanes),
+            "Power connectors": gpu.power_connectors,
+            "Cooling": _COOLING.get(gpu.cooling or ""),
+            "Length (mm)": shown(gpu.length_mm),
+            "Width (slots)": shown(gpu.slot_width),
+            "CUDA compute capability": f"{gpu.compute_capability:.1f}" if gpu.compute_capability else None,
+            "ROCm target": gpu.gfx_target,
         }
         yield Table([(name, value) for name, value in facts.items() if value and value != UNKNOWN])
-        yield Heading("Software")
-        if support := [(name, "yes" if runs_it else "no") for name, runs_it in self._software()]:
+        yield Heading("Software support")
+        if support := [(name, "supported" if runs_it else "not supported") for name, runs_it in self._software()]:
             yield Table(support)
         if notes := [say(note) for note in software_notes(self._catalog, workload, gpu) if note not in row.holds]:
             yield Bullets(notes)
@@ -136,35 +144,38 @@ class Dossier:
         for condition, paid in self._row.prices.items():
             price = catalog.price(gpu.id, condition)
             assert price
-            own = f"Your price of {price.observed_on}."
+            own = f"You entered it for {day_name(price.observed_on)}."
             span = "" if price.is_own else f"{cash(paid.low)} to {cash(paid.high)}"
             lines.append((CONDITION_NAMES[condition], cash(paid.value), span, EVIDENCE.get(price.evidence, own)))
             if price.is_own and (ours := catalog.prices.get((gpu.id, condition))):
-                lines.append(("", cash(book.listed(ours).paid(book.place).value), "", "Ours, which yours replaces."))
-        yield Table(lines, ("", "Now", "Range", ""), figures=[1, 2]) if lines else "It has no recent price as a card."
+                usual = cash(book.listed(ours).paid(book.place).value)
+                lines.append((CONDITION_NAMES[condition], usual, "", "This is the catalog's price. Yours replaces it."))
+        header = ("Condition", "Price today", "Likely range", "Evidence")
+        yield Table(lines, header, figures=[1, 2]) if lines else "The catalog has no recent price for it as a card."
         yield " ".join(about_prices(catalog, self._request))
         for launch in [row for row in self._seen if row.condition not in CONDITIONS][:1]:
             yield f"Its launch price was {money(launch.price_usd, 'USD')} ({month_name(launch.observed_on)})."
         if systems := [system for system in catalog.systems if system.gpu_id == gpu.id]:
-            yield Heading("In whole computers")
+            yield Heading("Whole computers that have it")
             rows = [
                 (
                     system_name(s),
-                    s.condition,
+                    CONDITION_NAMES[s.condition],
                     cash(book.system(s).paid(book.place).value),
                     s.observed_on,
                 )
                 for s in systems
             ]
-            yield Table(rows, ("Computer", "Condition", "Price", "Seen"), figures=[2])
+            yield Table(rows, ("Computer", "Condition", "Price", "Date seen"), figures=[2])
         if self._history:
             yield from self._past(most)
 
     def _past(self, most: int | None) -> Iterator[Block]:
         cash, currency = money_in(self._request.currency), self._request.setting.place.currency
-        yield Heading("History")
+        yield Heading("Price history")
         caption = (
-            "Each month's middle figure, with a bar from its lowest source to its highest, at today's exchange rate."
+            "Each point is a month's median asking price, at today's exchange rate. Its bar runs from the lowest "
+            "source to the highest."
         )
         yield Picture(history_plot(self._history, self._row.prices, currency, self._catalog.prices_on), caption)
         rows = [
@@ -177,7 +188,8 @@ class Dossier:
             )
             for m in reversed(self._history)
         ]
-        yield from _some(Table(rows, ("Month", "", "Asked", "Range", "Sources"), figures=[2, 3, 4]), most)
+        header = ("Month", "Condition", "Asking price", "Range", "Sources")
+        yield from _some(Table(rows, header, figures=[2, 3, 4]), most)
 
     def _cloud(self, most: int | None) -> Iterator[Block]:
         def cash(amount: float) -> str:
@@ -194,15 +206,16 @@ class Dossier:
             for r in self._rentals
         ]
         if not rows:
-            yield "No cloud in the catalog rents it out."
+            yield "No cloud provider in the catalog rents it out."
             return
-        yield from _some(Table(rows, ("Offer", "An hour", "For each GPU", "Seen", "Why it is no pick"), [1, 2]), most)
+        header = ("Offer", "Rent per hour", "Per GPU", "Date seen", "Why it is not advised")
+        yield from _some(Table(rows, header, [1, 2]), most)
 
     def _measurements(self, most: int | None) -> Iterator[Block]:
         if not self._runs:
-            yield "No published run is of this GPU, so its speeds come from its specifications and from like GPUs."
+            yield "This GPU has no published runs, so its speeds come from its specifications and from similar GPUs."
             return
-        yield 'Published runs, those nearest to your work first. "Predicted" is ours with this GPU left out.'
+        yield f"These are published runs, with the most similar to your work first. {ABOUT_PREDICTED}"
         table = runs_table(self._catalog, self._runs)
         yield from _some(table, most or _MOST_RUNS)
 
@@ -210,7 +223,7 @@ class Dossier:
 def _some(table: Table, most: int | None) -> Iterator[Block]:
     yield table._replace(rows=table.rows[:most])
     if most and len(table.rows) > most:
-        yield f"These are {most} of {grouped(len(table.rows))}."
+        yield f"The first {most} of {grouped(len(table.rows))} are shown."
 
 
 def compared(catalog: Catalog, request: Request, gpus: Sequence[Gpu]) -> list[Card]:
@@ -220,5 +233,8 @@ def compared(catalog: Catalog, request: Request, gpus: Sequence[Gpu]) -> list[Ca
 
 
 def comparison_sheet(catalog: Catalog, request: Request, cards: Sequence[Card]) -> Sheet:
-    about = f"For {described(request.setting.workload)}. Speeds are for each GPU. Prices are counted as in the table."
+    about = (
+        f"The work is {described(request.setting.workload)}. Speeds are for one GPU. Each price is the lower of new "
+        "and second-hand, and an uncertain one is taken at the top of its range."
+    )
     return Sheet("Side by side", [*catalog.problems, about, *side_by_side(request, cards)])

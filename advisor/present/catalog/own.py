@@ -9,11 +9,13 @@ from advisor.market.entering import PRICINGS, Stored
 from advisor.market.price_list.read import PriceList
 from advisor.market.usual import usual_card
 from advisor.present.as_json import Json
+from advisor.present.catalog.history import CONDITION_NAMES
 from advisor.store.own import tag
 from advisor.text import figure, grouped, money, plural
 
-HEADER = ("Id", "What", "Terms", "Price", "Date", "Note")
+HEADER = ("ID", "Name", "Type", "Price", "Date seen", "Note")
 _LISTS = {OwnPrice: "prices", OwnCard: "cards", OwnMachine: "machines", OwnOffer: "offers"}
+_CONDITIONS = {key: name.lower() for key, name in CONDITION_NAMES.items()}
 _TERMS = {key: name for name, key in PRICINGS.items()}
 _ODD_BELOW, _ODD_ABOVE = 0.5, 2.5
 
@@ -30,16 +32,16 @@ def cells(stored: Stored, entry: Entry) -> tuple[str, ...]:
         specs = card.memory_gib, card.bandwidth_gb_s, card.fp32_tflops, card.board_power_w
         units = zip(specs, ("GiB", "GB/s", "TFLOPS", "W"), strict=True)
         figures = ", ".join(f"{figure(value, 4)} {unit}" for value, unit in units if value)
-        shown = entry.name, "card", "", f"{f'Like the {like.short_name}' if like else entry.vendor}: {figures}"
+        shown = entry.name, "card", "", f"{f'Based on the {like.short_name}' if like else entry.vendor}: {figures}"
     elif isinstance(entry, OwnMachine):
         price = _exact(entry.price, entry.currency)
-        shown = entry.name, f"{entry.condition} machine", price, f"{entry.gpu_count} × {gpu}"
+        shown = entry.name, f"{_CONDITIONS[entry.condition]} computer", price, f"{entry.gpu_count} × {gpu}"
     elif isinstance(entry, OwnOffer):
         name, price = f"{entry.gpu_count} × {gpu} at {entry.provider}", _exact(entry.per_hour, entry.currency)
-        shown = name, _TERMS[entry.pricing], f"{price}/h", (entry.continent or "").capitalize()
+        shown = name, _TERMS[entry.pricing], f"{price} an hour", (entry.continent or "").capitalize()
     else:
         note = " · ".join(filter(None, (entry.note, entry.file)))
-        shown = gpu, entry.condition, _asked(entry), note
+        shown = gpu, _CONDITIONS[entry.condition], _asked(entry), note
     return tag(entry), *shown[:3], entry.observed_on, (unused + shown[3]).strip()
 
 
@@ -75,8 +77,9 @@ def stored_json(stored: Stored) -> Json:
 
 def stored_notes(stored: Stored) -> Iterator[str]:
     if stored.feeds:
+        last = max(feed.fetched_on for feed in stored.feeds.values())
         days = ", ".join(f"{feed.id} {feed.observed_on}" for feed in stored.feeds.values())
-        yield f"Last refreshed on {max(feed.fetched_on for feed in stored.feeds.values())}, with prices of: {days}."
+        yield f"Prices were last refreshed on {last}. The feeds' own dates are: {days}."
     yield from (f"A damaged file was set aside as {path}." for path in stored.set_aside)
 
 
@@ -95,7 +98,7 @@ def _odd_rent(catalog: Catalog, offer: OwnOffer) -> str:
     if not listed or min(listed) * _ODD_BELOW <= offer.per_hour / scale <= max(listed) * _ODD_ABOVE:
         return ""
     low, high = (money(usd * scale, offer.currency, rate=True) for usd in (min(listed), max(listed)))
-    return f"Far from the listed rents for as many GPUs, {low} to {high} an hour. Check it."
+    return f"This is far from the listed rents for the same GPUs, which are {low} to {high} an hour. Check it."
 
 
 def oddity(catalog: Catalog, price: OwnPrice) -> str:
@@ -104,14 +107,14 @@ def oddity(catalog: Catalog, price: OwnPrice) -> str:
     usd, usual = price.price / per_usd, usual_card(catalog, catalog.gpus[price.gpu_id])
     if _ODD_BELOW <= usd / ours.price_usd <= _ODD_ABOVE if ours else usd >= usual.suspect_usd:
         return ""
-    near, like = ours.price_usd if ours else usual.low_usd, " for like cards" if usual.of_like else ""
+    near, like = ours.price_usd if ours else usual.low_usd, " for similar cards" if usual.of_like else ""
     side = "below" if usd < near else "above"
-    return f"Far {side} the market's {money(near * per_usd, price.currency)}{like}. Check it."
+    return f"This is far {side} the market price of {money(near * per_usd, price.currency)}{like}. Check it."
 
 
 def price_cells(catalog: Catalog, price: OwnPrice) -> tuple[str, ...]:
     name = catalog.gpus[price.gpu_id].short_name
-    return name, price.condition, _asked(price), price.observed_on
+    return name, _CONDITIONS[price.condition], _asked(price), price.observed_on
 
 
 def oddities(catalog: Catalog, found: PriceList) -> Iterator[str]:
@@ -137,9 +140,9 @@ def import_summary(catalog: Catalog, found: PriceList, added: int | None) -> str
     if held:
         text += f" {counted(held, 'price')} far from the usual will not be used unless you confirm."
     if odd := sum(bool(oddity(catalog, price)) for price in found.prices):
-        text += f" {counted(odd, 'price')} {'is' if odd == 1 else 'are'} far from the market's."
+        text += f" {counted(odd, 'price')} {'is' if odd == 1 else 'are'} far from the market price."
     several = any(n > 1 for n in Counter(price[:2] for price in found.prices).values())
-    return text + (" Of a card's several prices, the newest is used, and of those the lowest." if several else "")
+    return text + (" If a card has several prices, the lowest of the newest is used." if several else "")
 
 
 def import_json(catalog: Catalog, found: PriceList, added: int | None) -> Json:

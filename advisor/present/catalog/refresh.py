@@ -5,18 +5,18 @@ from collections.abc import Iterator
 from advisor.market.feeds.gather import Outcome
 from advisor.market.refreshing import Change, Refresh
 from advisor.present.as_json import Json, rounded
-from advisor.present.gpu_table import UNKNOWN
 from advisor.present.names import offer_name
 from advisor.present.sheet import Block, Bullets, Heading, Sheet, Table
+from advisor.present.speed_columns import UNKNOWN
 from advisor.text import grouped, money
 
-_KINDS = {"new": "New cards", "used": "Second-hand cards", "rent": "Cloud offers, an hour"}
+_KINDS = {"new": "New cards", "used": "Second-hand cards", "rent": "Cloud offers, per hour"}
 
 
 def outcome_sentence(outcome: Outcome) -> str:
     name, last = f"{outcome.feed.name} ({outcome.feed.holds})", outcome.fetched
     if outcome.error or not last:
-        kept = f"Its prices of {last.observed_on} stay." if last else "The bundled prices stay."
+        kept = f"Its prices of {last.observed_on} are still used." if last else "The bundled prices are still used."
         return f"{name} failed: {outcome.error}. {kept}"
     assumed = " It gave no date, so that is the day when this file was first seen." if outcome.date_assumed else ""
     left = "; ".join(f"{why} ({grouped(count)})" for why, count in outcome.left_out.items())
@@ -34,10 +34,14 @@ def _changes(done: Refresh, most: int | None) -> Iterator[Block]:
     for kind, title in _KINDS.items():
         if changes := [change for change in done.changes if change.kind == kind]:
             yield Heading(title)
-            yield Table([_row(change) for change in changes[:most]], ("", "Was", "Is", "Change"), figures=[1, 2, 3])
+            header = ("Offer" if kind == "rent" else "Card", "Old price", "New price", "Change")
+            yield Table([_row(change) for change in changes[:most]], header, figures=[1, 2, 3])
             if most is not None and len(changes) > most:
-                yield f"These are the largest {most} of {grouped(len(changes))}."
-    yield "These are US prices before tax. A card that no feed names moves with the market, and your own prices stay."
+                yield f"The {most} largest of {grouped(len(changes))} changes are shown."
+    yield (
+        "These are US prices before tax. The price of a card that no feed lists follows the market. Your own prices "
+        "are not changed."
+    )
 
 
 def _name(change: Change) -> str:
@@ -46,7 +50,7 @@ def _name(change: Change) -> str:
 
 def _row(change: Change) -> tuple[str, ...]:
     amounts = (money(usd, "USD", rate=change.kind == "rent") if usd else UNKNOWN for usd in change[-2:])
-    moved = f"{change.share:+.0%}".replace("-", "−") if change.share else "added" if change.after_usd else "too old"
+    moved = f"{change.share:+.0%}".replace("-", "−") if change.share else "added" if change.after_usd else "expired"
     return _name(change), *amounts, moved
 
 

@@ -9,12 +9,14 @@ from advisor.decision.value import CONDITIONS, FIGURES, Rental, Value
 from advisor.findings import holding
 from advisor.options.request import Request
 from advisor.present.as_json import Json, estimate_json, rounded, workload_json
-from advisor.present.gpu_table import UNKNOWN, shown
 from advisor.present.messages import say, say_all
 from advisor.present.names import priced_from
+from advisor.present.speed_columns import UNKNOWN, SpeedColumns, speed_cell, speed_title
 from advisor.text import money, number
 
 OWN_SIGN = "✎"
+_UNBEATEN, _CHECK, _HELD, _UNSUITABLE = "Fastest for the price", "Check your price", "Not advised", "Unsuitable"
+STATUSES = (_UNBEATEN, "", _CHECK, _HELD, _UNSUITABLE)  # the best first
 
 
 class Column(NamedTuple):
@@ -24,29 +26,42 @@ class Column(NamedTuple):
     text: Callable[[Value], str]
 
 
-def columns(request: Request) -> list[Column]:
-    unit, thousand = request.setting.workload.speed_unit, money(1000, request.currency)
+def columns(request: Request, speeds: SpeedColumns) -> list[Column]:
+    scale, value, watt = speeds
 
-    def cash(key: str) -> Callable[[Value], str]:
+    def cash(key: str, title: str, about: str) -> Column:
         def text(row: Value) -> str:
             amount = FIGURES[key][0](row)
-            each = " ea." if key in CONDITIONS and (row.needed or 1) > 1 else ""
-            return _mark(row, key) + money(amount, request.currency, rate=key == "rent") + each if amount else UNKNOWN
+            return _mark(row, key) + money(amount, request.currency, rate=key == "rent") if amount else UNKNOWN
 
-        return text
+        return Column(key, title, about, text)
 
     return [
-        Column("name", "GPU", "With the number of them that the work needs, if over one.", name_of),
-        Column("memory", "GiB", "Memory of each GPU.", lambda row: number(row.gpu.memory_gib)),
-        Column("speed", unit, "Estimated speed on this work.", lambda row: shown(row.speed and row.speed.value)),
-        Column("new", "New", "The price of one card.", cash("new")),
-        Column("used", "Used", "The second-hand price of one card.", cash("used")),
+        Column("name", "GPU", "The GPU, and how many the work needs if one is not enough.", name_of),
+        Column("memory", "Memory (GiB)", "The memory (VRAM) of each GPU.", lambda row: number(row.gpu.memory_gib)),
         Column(
-            "value", f"For {thousand}", f"Speed for {thousand} of cards.", lambda row: shown(row.speed_per_thousand)
+            "speed",
+            speed_title(scale),
+            "The estimated speed on this work, with all the GPUs that it needs.",
+            lambda row: speed_cell(scale, row.speed and row.speed.value),
         ),
-        Column("per-watt", "For a W", "Speed for a watt of rated power.", lambda row: shown(row.speed_per_watt)),
-        Column("per-gb", "A GiB", "The price of a GiB of memory.", cash("per-gb")),
-        Column("rent", "Rent/h", "The lowest rent on demand that could be a pick, for each GPU.", cash("rent")),
+        cash("new", "New, per card", "The price of one new card."),
+        cash("used", "Second-hand, per card", "The price of one second-hand card."),
+        Column(
+            "value",
+            value.title,
+            f"The speed, in {value.unit}, divided by what the cards cost. More is better.",
+            lambda row: value.cell(row.speed_per_thousand),
+        ),
+        Column(
+            "per-watt",
+            watt.title,
+            f"The speed, in {watt.unit}, divided by the cards' rated power. More is better.",
+            lambda row: watt.cell(row.speed_per_watt),
+        ),
+        cash("per-gb", "Price per GiB", "The card's price divided by its memory."),
+        cash("rent", "Rent per hour", "The lowest on-demand rent for one such GPU, among the offers that are advised."),
+        Column("status", "Status", "Choose a card to see why it has its status.", status),
     ]
 
 
@@ -63,17 +78,17 @@ def name_of(row: Value) -> str:
     )
 
 
-def standing(row: Value) -> str:
-    words = {"Cannot": row.why_not, "No pick": row.holds, "Check it": row.alarms, "Frontier": row.on_frontier}
+def status(row: Value) -> str:
+    words = {_UNSUITABLE: row.why_not, _HELD: row.holds, _CHECK: row.alarms, _UNBEATEN: row.on_frontier}
     return next((word for word, applies in words.items() if applies), "")
 
 
 def explained(request: Request, row: Value) -> str:
-    said = [say(row.why_not)] if row.why_not else ["No pick.", say_all(row.holds)] if row.holds else []
+    said = [say(row.why_not)] if row.why_not else ["It is not advised.", say_all(row.holds)] if row.holds else []
     if row.on_frontier:
-        said.append("On the frontier: no card that could be a pick is both cheaper and faster.")
+        said.append("It is the fastest for the price: no card that could be advised is both cheaper and faster.")
     if row.host_cost:
-        said.append(f"They need a larger computer, for {money(row.host_cost, request.currency)}.")
+        said.append(f"This many cards need a larger computer, which costs {money(row.host_cost, request.currency)}.")
     return " ".join([*map(say, row.alarms), *said])
 
 
@@ -81,14 +96,14 @@ def about_prices(catalog: Catalog, request: Request) -> Iterator[str]:
     yield from catalog.problems
     yield f"Prices are {priced_from(request.setting.place, catalog.prices_on)}."
     if OWN in catalog.sources:
-        yield f"{OWN_SIGN} marks your own, with tax added only if it was given before tax."
+        yield f"{OWN_SIGN} marks your own prices. Tax is added to them only if you gave them before tax."
 
 
 def table_notes(catalog: Catalog, request: Request) -> Iterator[str]:
     yield from about_prices(catalog, request)
     yield (
-        "Value goes by the lower price, with a doubtful one (≈) at the top of its range, and counts a larger computer "
-        "for cards that a desktop cannot take. The advice also counts power and resale."
+        "Speed for the money uses the lower price, takes an uncertain one (≈) at the top of its range, and includes a "
+        "larger computer if the cards need one. The advice also counts electricity and resale."
     )
 
 

@@ -7,8 +7,8 @@ from advisor.catalog.evidence import Evidence
 from advisor.catalog.load import Catalog
 from advisor.catalog.records import LanguageModel, MemoryRun
 from advisor.present.sheet import Block, Credits, Heading, Sheet, Table
-from advisor.present.work import PART_NAMES, described, ranged
-from advisor.text import compact, figure, grouped, number
+from advisor.present.work import PART_NAMES, described, in_gib, part_sizes, ranged
+from advisor.text import compact, figure, grouped, number, plural
 from advisor.workloads.memory import Memory, can_split, estimate_memory
 from advisor.workloads.runs import as_measured, memory_workload
 from advisor.workloads.workload import Workload
@@ -25,17 +25,15 @@ def memory_sheet(catalog: Catalog, evidence: Evidence, workload: Workload, count
         )
     count = count if can_split(workload) else 1
     runs = _nearest(catalog, evidence, workload, count)
-    parts = [
-        (PART_NAMES[name], number(gib, ",.2f"), _counted(name, workload, need)) for name, gib in need.parts.items()
-    ]
+    parts = [(PART_NAMES[name], size, _counted(name, workload, need)) for name, size in part_sizes(need).items()]
     cited = dict.fromkeys([*need.total.source_ids, *(run.source_id for run, _ in runs)])
     blocks = [
-        f"{ranged(need.total)}{f' on each of {count} GPUs' if count > 1 else ''}, modelled. What is counted exactly "
-        "hardly varies; the range comes from the rest, which depends on your software.",
+        f"{ranged(need.total)} is the estimated need{f' on each of {count} GPUs' if count > 1 else ''}. Parts such as "
+        "the weights are counted exactly. The range comes from the other parts, which depend on your software.",
         Heading("Inputs"),
         Table(list(_inputs(workload))),
-        Heading("The parts"),
-        Table([*parts, ("Total", number(need.total_gib, ",.2f"), "")], ("Part", "GiB", "From"), figures=[1]),
+        Heading("Where the memory goes"),
+        Table([*parts, ("Total", in_gib(need.total_gib), "")], ("Part", "Memory", "How it is counted"), figures=[1]),
         *_measurements(catalog, runs, workload),
         *_record(evidence, workload),
         Heading("Sources"),
@@ -52,8 +50,8 @@ def _inputs(workload: Workload) -> Iterator[tuple[str, str]]:
         return
     active = f", of which each token uses {compact(model.active_parameters)}" if model.experts else ""
     yield "Model", f"{compact(model.parameters)} parameters{active}"
-    shape = f"{model.layers} layers, {grouped(model.hidden)} wide, with a vocabulary of {grouped(model.vocab)}"
-    yield "Shape, assumed" if model.assumed_shape else "Shape", shape
+    shape = f"{model.layers} layers, hidden size {grouped(model.hidden)}, vocabulary of {grouped(model.vocab)} tokens"
+    yield "Assumed architecture" if model.assumed_shape else "Architecture", shape
     kinds = [f"{model.heads} heads", f"{grouped(model.cache_width)} values cached for each token and layer"]
     kinds += (
         [f"{model.sliding_layers} layers see only {grouped(model.sliding_window)} tokens"]
@@ -61,10 +59,10 @@ def _inputs(workload: Workload) -> Iterator[tuple[str, str]]:
         else []
     )
     if model.linear_layers:
-        kinds.append(f"{model.linear_layers} layers keep no cache")
+        kinds.append(f"{model.linear_layers} layers keep no KV cache")
     yield "Attention", "; ".join(kinds if workload.generates_text else kinds[:1])
     if workload.trains:
-        yield "Batches to a step", str(workload.accumulation)
+        yield "Gradient accumulation", plural(workload.accumulation, "step", 9)
 
 
 def _counted(part: str, workload: Workload, need: Memory) -> str:
@@ -77,7 +75,7 @@ def _counted(part: str, workload: Workload, need: Memory) -> str:
     elif workload.runtime == "llama.cpp":
         weights += ", less any input embedding that stays in system memory"
     elif workload.offload_bytes:
-        weights += ", less those that wait in system RAM"
+        weights += ", less those that are offloaded to system RAM"
     kept = "Each layer's input, and one layer recomputed" if workload.checkpointing else "What each layer keeps"
     return {
         "weights": weights,
@@ -85,10 +83,10 @@ def _counted(part: str, workload: Workload, need: Memory) -> str:
         "optimizer": f"The state of {workload.optimizer} for {trained} parameters",
         "kv_cache": f"Keys and values for {workload.batch} × {grouped(workload.context)} tokens",
         "recurrent_state": "One state for each user in each linear-attention layer",
-        "activations": f"{kept}, for the backward pass" if workload.trains else "The layer in hand",
+        "activations": f"{kept}, for the backward pass" if workload.trains else "The working memory of one layer",
         "logits": "A score for each vocabulary entry" + (", and the loss's copies" if workload.trains else ""),
-        "runtime": f"Assumed for {workload.runtime}",
-        "slack": f"Assumed: {need.parts.get('slack', 0) / need.tensors_gib:.0%} of the tensors",
+        "runtime": f"An allowance for what {workload.runtime} itself uses",
+        "slack": f"An allowance of {need.parts.get('slack', 0) / need.tensors_gib:.0%} for gaps between the tensors",
     }[part]
 
 
@@ -114,7 +112,7 @@ def _capacity_gib(catalog: Catalog, run: MemoryRun) -> float:
 
 
 def _measurements(catalog: Catalog, runs: list[tuple[MemoryRun, Workload]], workload: Workload) -> Iterator[Block]:
-    yield Heading("The nearest measurements")
+    yield Heading("The most similar measurements")
     if not runs:
         yield "The catalog has no published peak for this kind of work, so the figure has not been checked."
         return
@@ -123,14 +121,16 @@ def _measurements(catalog: Catalog, runs: list[tuple[MemoryRun, Workload]], work
         need = estimate_memory(other, run.gpu_count)
         name = described(other) + (f", on each of {run.gpu_count} GPUs" if run.gpu_count > 1 else "")
         if run.peak_gib:
-            measured, ours = figure(run.peak_gib) + (" *" if not run.specified else ""), as_measured(run, need)
+            measured, ours = f"{figure(run.peak_gib)} GiB{'' if run.specified else ' *'}", as_measured(run, need)
         else:
-            measured, ours = f"did not fit {number(_capacity_gib(catalog, run))}", need.total_gib
-        rows.append((name, measured, figure(ours), catalog.sources[run.source_id].title))
-    yield Table(list(dict.fromkeys(rows)), ("Run", "Peak, GiB", "Ours", "Source"), figures=[1, 2])
-    notes = ["Ours counts only what the source measured, which is often the tensors alone."]
+            measured, ours = f"over {number(_capacity_gib(catalog, run))} GiB", need.total_gib
+        rows.append((name, measured, f"{figure(ours)} GiB", catalog.sources[run.source_id].title))
+    yield Table(list(dict.fromkeys(rows)), ("Run", "Measured peak", "Our estimate", "Source"), figures=[1, 2])
+    notes = ["Our estimate here counts only what the source measured, which is often the tensors alone."]
+    if any(not run.peak_gib for run, _ in runs):
+        notes.append('"Over" marks a run that ran out of memory on a card of that size.')
     if any(row[1].endswith("*") for row in rows):
-        notes.append("A star marks a run with some setting not stated.")
+        notes.append("A star marks a run whose source leaves out some of its settings.")
     if all(other.runtime != workload.runtime or not run.peak_gib for run, other in runs):
         notes.append(f"None of these peaks is from {workload.runtime}.")
     yield " ".join(notes)
@@ -141,7 +141,7 @@ def _record(evidence: Evidence, workload: Workload) -> Iterator[Block]:
     row = next(row for row in evidence.accuracy["memory"]["peaks"] if row["name"] == name)
     if workload.runtime == "transformers":
         yield (
-            f"Over {row['runs']} published {name.split(',')[0].lower()} runs that state every setting, ours is off by "
-            f"a median of {row['median_error_percent']:.0f}%, and by {row['p90_error_percent']:.0f}% or more in one "
-            "run in ten."
+            f"Over {row['runs']} published {name.split(',')[0].lower()} runs that state every setting, our median "
+            f"error is {row['median_error_percent']:.0f}%. One run in ten is off by {row['p90_error_percent']:.0f}% "
+            "or more."
         )

@@ -18,14 +18,32 @@ from advisor.text import money, month_name, number, plural
 
 _MOST_OFFERS = 10
 EVIDENCE = {
-    "solid": "Several recent listings stand behind it.",
-    "indexed": "It was last seen some months ago, and is moved with the market since.",
-    "weak": "Its prices are few, scattered or old, so it is costed at the top of its range.",
-    "lone": "It rests on one listing, so it is costed at the top of its range.",
+    "solid": "It is based on several recent listings.",
+    "indexed": "It was last seen some months ago, and is adjusted for how the market has moved since.",
+    "weak": "Its prices are few, scattered or old, so the costs use the top of its range.",
+    "lone": "It is based on one listing, so the costs use the top of its range.",
+}
+_STATISTICS = {
+    "median_sold": "median sale price",
+    "average_sold": "average sale price",
+    "sold_unspecified": "sale price",
+    "median_asking": "median asking price",
+    "average_asking": "average asking price",
+    "lowest_asking": "lowest asking price",
+    "average_3_lowest_asking": "average of the 3 lowest listings",
+    "range_midpoint": "middle of a range",
+    "editor_estimate": "editor's estimate",
+}
+_STANDING_NAMES = {
+    "current": "current",
+    "carried": "older, adjusted",
+    "older": "older",
+    "unlisted": "no longer listed",
+    "stale": "probably gone",
 }
 _STANDINGS = {
     "current": "It is from the newest lists.",
-    "carried": "It is an older price, moved as the provider has since moved its price for one such GPU.",
+    "carried": "It is an older price, adjusted by the change since then in the provider's price for one such GPU.",
     "older": "It is from an older list.",
     "unlisted": "It is missing from the provider's newer list.",
     "stale": "It has probably gone, as later prices are far higher.",
@@ -40,6 +58,10 @@ def observed(catalog: Catalog, evidence: Evidence, gpu: Gpu) -> list[PriceObserv
     return list(bundled.joined(refreshed).prices)
 
 
+def _statistic(name: str) -> str:
+    return _STATISTICS.get(name, name.replace("_", " "))
+
+
 def price_sheet(catalog: Catalog, evidence: Evidence, advice: Decision, option: Costed) -> Sheet:
     gpu, condition = option.gpu, "used" if option.second_hand else "new"
     price, today = catalog.prices[gpu.id, condition], day_of(catalog.prices_on)
@@ -49,7 +71,7 @@ def price_sheet(catalog: Catalog, evidence: Evidence, advice: Decision, option: 
     rows = [
         (
             row.observed_on,
-            row.statistic.replace("_", " "),
+            _statistic(row.statistic),
             str(row.sample_size or "–"),
             money(row.price_usd, "USD"),
             money(as_ask_usd(row), "USD"),
@@ -60,14 +82,14 @@ def price_sheet(catalog: Catalog, evidence: Evidence, advice: Decision, option: 
     assert option.unit_price
     untaxed = " before tax" if condition == "new" else ""
     blocks = [
-        f"{ranged_money(option.unit_price, advice)}{untaxed}: what US sellers asked for one in "
+        f"{ranged_money(option.unit_price, advice)}{untaxed} is what US sellers asked for one in "
         f"{month_name(catalog.prices_on)}. {EVIDENCE[price.evidence]}",
         *_converted(advice, price.price_usd),
         Heading("The prices behind it"),
-        "Each is restated as a typical asking price and moved to that month with the market. Recent ones with many "
-        "listings count most, and one that the others contradict counts little. The range is for the typical price, "
-        "and widens with age; single listings scatter more.",
-        Table(rows, ("Seen", "Kind", "Listings", "Price", "As an ask", "Source"), figures=[2, 3, 4]),
+        "Each figure is adjusted to a typical asking price, and then for how the market has moved since. Recent "
+        "figures with many listings count most, and one that the others contradict counts little. The range is for "
+        "the typical price, and widens with age. Single listings vary more than that.",
+        Table(rows, ("Date seen", "Kind of figure", "Listings", "Published", "Adjusted", "Source"), figures=[2, 3, 4]),
         *_record(evidence, condition),
         Heading("Sources"),
         Credits([catalog.sources[source_id] for source_id in dict.fromkeys(row.source_id for row in used)]),
@@ -78,8 +100,8 @@ def price_sheet(catalog: Catalog, evidence: Evidence, advice: Decision, option: 
 def system_sheet(catalog: Catalog, advice: Decision, option: Costed, system: System) -> Sheet:
     assert option.asked
     blocks = [
-        f"{ranged_money(option.asked, advice)} before tax, for the whole computer. It rests on one figure of "
-        f"{month_name(system.observed_on)} ({system.statistic.replace('_', ' ')}). The range is a judgement of how far "
+        f"{ranged_money(option.asked, advice)} before tax is the whole computer's price. It is one figure of "
+        f"{month_name(system.observed_on)} ({_statistic(system.statistic)}). The range is a judgement of how far "
         "such a figure can be trusted, and has not been back-tested.",
         *_converted(advice, system.price_usd),
         Heading("Sources"),
@@ -101,8 +123,8 @@ def _record(evidence: Evidence, condition: str) -> Iterator[Block]:
         yield "The method has been back-tested on second-hand prices only."
     else:
         yield (
-            f"With their last three months hidden, the prices of {row['cards']} cards in {month_name(row['month'])} "
-            f"were predicted to a median of {row['median_error_percent']:.0f}%."
+            f"In a test with the last three months hidden, {row['cards']} cards' prices of {month_name(row['month'])} "
+            f"were predicted with a median error of {row['median_error_percent']:.0f}%."
         )
 
 
@@ -112,10 +134,10 @@ def resale_sheet(catalog: Catalog, advice: Decision, option: Costed) -> Sheet:
     assert sold and option.hardware
     loss, usual = assume.value_loss_percent_per_year, history[0].loss_percent_per_year
     inputs = [
-        ("Worth second-hand today", money(option.hardware.worth(), request.currency)),
+        ("Second-hand value today", money(option.hardware.worth(), request.currency)),
         ("Value lost each year", f"{number(loss)}%, " + ("from the history" if loss == usual else "as you set it")),
-        (f"Kept after {horizon(request.usage)}", f"{kept_share(loss, request.usage.months):.0%}"),
-        ("Lost in selling", f"{number(assume.selling_loss_percent)}%, an assumption"),
+        (f"Value left after {horizon(request.usage)}", f"{kept_share(loss, request.usage.months):.0%}"),
+        ("Cost of selling", f"{number(assume.selling_loss_percent)}%, an assumption"),
     ]
     rows = []
     for row in history:
@@ -123,14 +145,14 @@ def resale_sheet(catalog: Catalog, advice: Decision, option: Costed) -> Sheet:
         kept = kept_share(usual, 12 * row.years)
         rows.append((plural(row.years, "year"), str(row.spans), f"{kept:.0%}", f"{low:.0%} to {high:.0%}"))
     blocks: list[Block] = [
-        f"{ranged_money(sold, advice)} after {horizon(request.usage)}, modelled. Nobody knows what the market will do, "
-        "so the range is wide, and never above today's worth.",
+        f"{ranged_money(sold, advice)} is the estimated resale value after {horizon(request.usage)}. Nobody knows "
+        "what the market will do, so the range is wide. It never goes above today's value.",
         Heading("Inputs"),
         Table(inputs),
-        Heading("The history"),
-        "A span is the change in one card's second-hand price from one starting year. A rise counts as no change, "
-        "since whoever buys after one cannot count on another. This has not been back-tested.",
-        Table(rows, ("Held for", "Spans", "Value kept", "Range"), figures=[1, 2, 3]),
+        Heading("How cards have held their value"),
+        "Each observation is the change in one card's second-hand price from one starting year. A rise counts as no "
+        "change, since a buyer cannot count on another. This has not been back-tested.",
+        Table(rows, ("Owned for", "Observations", "Value left", "Likely range"), figures=[1, 2, 3]),
         Heading("Sources"),
         Credits([catalog.sources[source_id] for source_id in sold.source_ids]),
     ]
@@ -145,28 +167,28 @@ def rent_sheet(catalog: Catalog, advice: Decision, option: Costed, offer: Offer)
         inputs.append(("Region", offer.region))
     if offer.in_stock_share is not None:
         inputs.append(("In stock", f"{offer.in_stock_share:.0%} of the time"))
-    inputs += (
-        [("Allowed on top", f"{lease.markup_share:.0%}, as one listing may be gone")] if lease.markup_share else []
-    )
+    if lease.markup_share:
+        inputs.append(("Added to the price", f"{lease.markup_share:.0%}, in case this one listing is gone"))
     if option.machines > 1:
         inputs.append(("Instances", str(option.machines)))
     cheapest: dict[str, Offer] = {}
     for other in sorted(catalog.offers, key=lambda other: other.usd_per_hour / other.gpu_count):
         if (other.gpu_id, other.pricing) == (offer.gpu_id, offer.pricing):
-            cheapest.setdefault(f"{catalog.providers[other.provider].name} ({other.tier})", other)
+            tier = " (community)" if other.tier == "community" else ""
+            cheapest.setdefault(catalog.providers[other.provider].name + tier, other)
     rows = [
-        (name, money(other.usd_per_hour / other.gpu_count, "USD", rate=True), other.observed_on, other.standing)
-        for name, other in cheapest.items()
+        (name, money(o.usd_per_hour / o.gpu_count, "USD", rate=True), o.observed_on, _STANDING_NAMES[o.standing])
+        for name, o in cheapest.items()
     ]
     blocks = [
-        f"{ranged_money(option.unit_price, advice, rate=True)} an hour before tax, as listed in "
+        f"{ranged_money(option.unit_price, advice, rate=True)} an hour before tax is the price listed in "
         f"{month_name(offer.observed_on)}. {_STANDINGS[offer.standing]} The range is a judgement of how far such a "
         "price moves, and has not been back-tested.",
         *_converted(advice, offer.usd_per_hour, rate=True),
         Heading("Inputs"),
         Table(inputs),
         Heading("The same GPU at each provider, cheapest first"),
-        Table(rows[:_MOST_OFFERS], ("Provider", "An hour, for each GPU", "Seen", "Standing"), figures=[1]),
+        Table(rows[:_MOST_OFFERS], ("Provider", "Rent per GPU-hour", "Date seen", "Status"), figures=[1]),
         Heading("Sources"),
         Credits([catalog.sources[source_id] for source_id in option.unit_price.source_ids]),
     ]

@@ -9,6 +9,7 @@ from advisor.catalog.records import Gpu, SpeedFit
 from advisor.estimate import Z_80, Estimate, source_ids
 from advisor.present.names import times
 from advisor.present.sheet import Block, Credits, Heading, Sheet, Table
+from advisor.present.speeds import Scale, readable
 from advisor.present.templates import TEMPLATES
 from advisor.present.work import FAMILY_NAMES, described, ranged, subject
 from advisor.text import capitalised, figure, grouped, month_name
@@ -20,6 +21,7 @@ from advisor.workloads.tested import Tested
 from advisor.workloads.workload import Demand, Workload
 
 Own = tuple[Tested, Estimate]  # the user's self-test of a GPU, and the speed that it led to
+ABOUT_PREDICTED = "Each prediction was made without using any run of that row's GPU."
 _MOST_RUNS = 10
 _MATRIX_NAMES = {
     "tensor": "TFLOPS sustained, on its tensor cores",
@@ -28,12 +30,13 @@ _MATRIX_NAMES = {
     "shader": "TFLOPS, without tensor cores",
 }
 _KIND_NAMES = {
-    "compute": "Arithmetic",
+    "compute": "Compute",
     "memory": "Reading and writing memory",
     "overhead": "Fixed overhead",
     "link": "Traffic between GPUs",
-    "host": "Python launching the work",
+    "host": "Python overhead on the CPU",
 }
+_RUN_UNITS = {"score": "points", "audio_s/s": "audio seconds/s"}
 _EFFECT_NAMES = {"vendor": "Its vendor", "architecture": "Its architecture", "gpu": "This GPU", "model": "This model"}
 
 
@@ -52,13 +55,13 @@ def speed_sheet(
     work = demand(workload, gpu, count, split=split, prompt=prompt)
     speed = estimate_speed(catalog.speed_fits, workload, gpu, count, split=split, prompt=prompt)
     if work is None or speed is None:
-        return Sheet(title, ["Its speed is unknown, as the catalog lacks its bandwidth or its rate of arithmetic."])
+        return Sheet(title, ["Its speed is unknown, as the catalog lacks its memory bandwidth or its TFLOPS."])
     fit = catalog.speed_fits[work.family]
     runs = _nearest(catalog, [run for run in evidence.speeds if run.family == work.family], workload, gpu, count)
     cited = source_ids([gpu.source_ids, workload.model.source_ids, *(run.run.source_id for run in runs)])
     blocks = [
         *_by_selftest(workload, speed, own),
-        f"{ranged(speed)}, modelled. The range is meant to hold four runs in five.",
+        f"{ranged(readable(speed))} is the estimated speed. Four real runs in five should fall within that range.",
         Heading("Inputs"),
         Table(list(_inputs(workload, gpu, count, split))),
         *_time(fit, work, workload, gpu),
@@ -79,10 +82,10 @@ def _by_selftest(workload: Workload, usual: Estimate, own: Own | None) -> Iterat
     if run := tested.run_like(workload):
         found = f"trained {run.model} at {figure(run.samples_per_second)} samples/s, with a batch of {run.batch}"
     else:
-        found = f"reached {tested.compute_share:.0%} of the usual arithmetic and {tested.bandwidth_share:.0%} of the "
-        found += "usual bandwidth"
-    yield f"Yours: {ranged(speed)}. In your self-test of {tested.day} it {found}."
-    yield Heading("A usual card of its kind")
+        found = f"reached {tested.compute_share:.0%} of the usual compute speed and {tested.bandwidth_share:.0%} of "
+        found += "the usual memory bandwidth"
+    yield f"Your own card is estimated at {ranged(readable(speed))}. In your self-test of {tested.day} it {found}."
+    yield Heading("A typical card of this model")
 
 
 def _inputs(workload: Workload, gpu: Gpu, count: int, split: bool) -> Iterator[tuple[str, str]]:
@@ -93,11 +96,11 @@ def _inputs(workload: Workload, gpu: Gpu, count: int, split: bool) -> Iterator[t
     yield "GPU", f"{gpu.name} ({gpu.architecture})" if count == 1 else f"{count} × {gpu.name}{shared}"
     arithmetic = f"{figure(rates.matrix / 1e12)} {_MATRIX_NAMES[rates.matrix_term]}"
     lacks = missing_format(workload, gpu)
-    yield "Arithmetic", f"{arithmetic}. {TEMPLATES[lacks]}" if lacks else arithmetic
-    yield "Bandwidth", f"{figure(rates.bandwidth / 1e9)} GB/s"
+    yield "Compute", f"{arithmetic}. {TEMPLATES[lacks]}" if lacks else arithmetic
+    yield "Memory bandwidth", f"{figure(rates.bandwidth / 1e9)} GB/s"
     if count > 1:
         link = "NVLink" if nvlink_gb_s(gpu) else "PCIe"
-        yield "Link", f"{link}, {figure(rates.link / 1e9)} GB/s both ways"
+        yield "Link between GPUs", f"{link}, {figure(rates.link / 1e9)} GB/s both ways"
 
 
 def _time(fit: SpeedFit, work: Demand, workload: Workload, gpu: Gpu) -> Iterator[Block]:
@@ -106,10 +109,10 @@ def _time(fit: SpeedFit, work: Demand, workload: Workload, gpu: Gpu) -> Iterator
     total = total_seconds(kinds)
     yield Heading("Where the time goes")
     rows = [(_KIND_NAMES[kind], f"{seconds / total:.0%}") for kind, seconds in kinds.items() if seconds > total / 200]
-    yield Table(rows, ("Part", "Of the time, alone"), figures=[1])
-    yield "The parts overlap, so they can add up to more than all of it."
+    yield Table(rows, ("Part", "Share of the time"), figures=[1])
+    yield "The parts overlap, so they can add up to more than 100%."
     if seconds := offload_seconds(workload, gpu):
-        yield f"Moving weights from RAM over PCIe adds {figure(seconds)} s to each of the {workload.work_unit}."
+        yield f"Offloading weights to system RAM adds {figure(seconds, 2)} seconds to each of the {workload.work_unit}."
     pulls = []
     for prefix, name in _EFFECT_NAMES.items():
         others = [effect for effect in effects if not effect.key.startswith(prefix)]
@@ -117,7 +120,7 @@ def _time(fit: SpeedFit, work: Demand, workload: Workload, gpu: Gpu) -> Iterator
         if abs(change) >= 0.005:
             pulls.append((name, f"{abs(change):.0%} {'faster' if change > 0 else 'slower'}"))
     if pulls:
-        yield Table(pulls, ("Pulled by measurements", "Against the specifications alone"), figures=[1])
+        yield Table(pulls, ("Adjusted for measurements of", "Effect on the speed"), figures=[1])
 
 
 def _turns(catalog: Catalog, workload: Workload, gpu: Gpu, speed: Estimate, split: bool) -> Iterator[Block]:
@@ -133,7 +136,7 @@ def _range(fit: SpeedFit, workload: Workload, gpu: Gpu, count: int, split: bool)
     def width(spread: float) -> str:
         return f"±{math.expm1(Z_80 * spread):.0%}"
 
-    rows = [("Software and settings, which differ between testers", "", width(fit.spread))]
+    rows = [("Software and settings, which differ between testers", "–", width(fit.spread))]
     widest_first = sorted(doubts(fit.family, workload, gpu, count, split), key=lambda doubt: -doubt.left(fit.support))
     for doubt in widest_first:
         if (left := doubt.left(fit.support)) >= 0.03:
@@ -144,9 +147,9 @@ def _range(fit: SpeedFit, workload: Workload, gpu: Gpu, count: int, split: bool)
             )
             rows.append((name, str(fit.support.get(doubt.key, "none")), width(left)))
     yield Heading("Why the range is this wide")
-    yield Table(rows, ("Doubt", "Tests of it", "Alone"), figures=[1, 2])
+    yield Table(rows, ("Source of uncertainty", "Published tests", "Effect on its own"), figures=[1, 2])
     if len(rows) > 1:
-        yield "A test is one tester's runs on one GPU."
+        yield "One tester's runs on one GPU count as one test."
 
 
 def _nearest(
@@ -173,21 +176,24 @@ def runs_table(catalog: Catalog, runs: Sequence[CheckedRun]) -> Table:
         if run.context:
             settings.append(f"{grouped(run.context)} tokens")
         if run.depth:
-            settings.append(f"after {grouped(run.depth)}")
+            settings.append(f"{grouped(run.depth)} already in the KV cache")
         name = times(run.gpu_count, catalog.gpus[run.gpu_id])
-        unit = f" {work.speed_unit if run.sets_level else run.unit}"
-        measured, cited = figure(run.value) + unit, f"{source.title}, {month_name(run.observed_on)}"
-        rows.append((name, ", ".join(settings), measured, figure(predicted) if predicted else "–", cited))
+        scale = Scale.of(work.speed_unit if run.sets_level else _RUN_UNITS.get(run.unit, run.unit), [run.value])
+        ours, cited = (
+            figure(scale.value(predicted)) if predicted else "–",
+            f"{source.title}, {month_name(run.observed_on)}",
+        )
+        rows.append((name, ", ".join(settings), scale.words(run.value), ours, cited))
     return Table(rows, ("GPU", "Run", "Measured", "Predicted", "Source"), figures=[2, 3])
 
 
 def _measurements(catalog: Catalog, runs: Sequence[CheckedRun], fit: SpeedFit, gpu: Gpu) -> Iterator[Block]:
     table = runs_table(catalog, runs)
-    mine = "" if gpu.id in fit.sources_by_gpu else f" None is of the {gpu.short_name}."
-    yield Heading("The nearest measurements")
+    mine = "" if gpu.id in fit.sources_by_gpu else f" None of them is of the {gpu.short_name}."
+    yield Heading("The most similar measurements")
     yield (
         f"Our speeds for {FAMILY_NAMES[fit.family]} are fitted to {grouped(fit.runs)} published runs on "
-        f'{len(fit.sources_by_gpu)} GPUs.{mine} "Predicted" is ours with that row\'s GPU left out.'
+        f"{len(fit.sources_by_gpu)} GPUs.{mine} {ABOUT_PREDICTED}"
         + (" A dash marks a run that serves only to compare cards." if any(row[3] == "–" for row in table.rows) else "")
     )
     yield table
@@ -197,7 +203,7 @@ def _record(evidence: Evidence, family: str) -> Iterator[Block]:
     for row in evidence.accuracy["speed"]["left_out"]:
         if (row["name"], row["left_out"]) == (family, "card"):
             yield (
-                f"Over {grouped(row['as_shown']['runs'])} runs, such predictions are off by a median of "
+                f"Over {grouped(row['as_shown']['runs'])} runs, such predictions have a median error of "
                 f"{row['as_shown']['median_error_percent']:.0f}%, and {row['in_range_percent']:.0f}% of the "
-                "measurements lie in their range."
+                "measurements fall within the stated range."
             )
