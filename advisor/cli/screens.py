@@ -65,7 +65,7 @@ def breakeven(result: OwnOrRent, given: Collection[str]) -> Iterator[str]:
         if value is not None:
             return f"{value:,.1f}{unit}"
         missing = [f"--{key.replace('_', '-')}" for key in ("rent_per_hour", needs) if key not in given]
-        return f"unknown without {' and '.join(missing)}" if missing else "never"
+        return f"needs {' and '.join(missing)}" if missing else "never"
 
     saving = result.saving_percent
     rows = [

@@ -37,9 +37,9 @@ class Assumptions(NamedTuple):
         "no change.")] = _FROM_CATALOG
     selling_loss_percent: Annotated[float, About(_OWNING, "Cost of selling, % of the sale", 0, 100,
         "This covers fees, postage and haggling.")] = 15
-    unboxing_loss_percent: Annotated[float, About(_OWNING, "Value lost when a new card is first used, %", 0, 100,
+    unboxing_loss_percent: Annotated[float, About(_OWNING, "Value lost on opening a new card, %", 0, 100,
         "The loss is larger if the card's second-hand price is lower still.")] = 10
-    used_failure_percent_per_year: Annotated[float, About(_OWNING, "Failure rate of second-hand cards, % a year",
+    used_failure_percent_per_year: Annotated[float, About(_OWNING, "Second-hand failure rate, % a year",
         0, 100, "They have no warranty. A failed card is replaced at the price paid.")] = 5
     maintenance_percent_per_year: Annotated[float, About(_OWNING, "Yearly maintenance, % of the price", 0, 100,
         "This covers spares and staff time. Studies of servers use 5 to 12%. At a desk the time is your own.",
@@ -65,11 +65,11 @@ class Assumptions(NamedTuple):
         "A card draws some power even when it has no work.")] = 8
     host_w: Annotated[float, About(_POWER, "Desktop power without the GPU, watts", 0, 5000,
         "It draws this while the GPU works. The rest of a laptop or a Mac draws a quarter as much.")] = 100
-    host_idle_w: Annotated[float, About(_POWER, "Idle desktop power without the GPU, watts", 0, 5000,
+    host_idle_w: Annotated[float, About(_POWER, "Idle desktop without the GPU, watts", 0, 5000,
         "This counts only for a computer that you buy, since yours would be on anyway.")] = 50
     server_w: Annotated[float, About(_POWER, "Server power without the GPUs, watts", 0, 5000,
         "Servers have larger processors, and fans for passive cards. It is doubled for more than four GPUs.")] = 300
-    server_idle_w: Annotated[float, About(_POWER, "Idle server power without the GPUs, watts", 0, 5000,
+    server_idle_w: Annotated[float, About(_POWER, "Idle server without the GPUs, watts", 0, 5000,
         "A server's fans and memory never stop.")] = 150
     left_on_percent: Annotated[float, About(_POWER, "Time left switched on, % of unused hours", 0, 100,
         "A desktop is on for other things by day, and a server is always on.", in_datacenter=100)] = 25
@@ -115,14 +115,14 @@ class Assumptions(NamedTuple):
         "Each interruption costs a new set-up and the work since the last checkpoint.")] = 1
     checkpoint_hours: Annotated[float, About(_RENTING, "Time between checkpoints, hours", 0.01, 168,
         "A job on a spot machine saves its progress this often.")] = 1
-    marketplace_markup_percent: Annotated[float, About(_RENTING, "Markup on a marketplace's lowest listing, %", 0, 500,
+    marketplace_markup_percent: Annotated[float, About(_RENTING, "Markup on a marketplace listing, %", 0, 500,
         "The lowest listing is a single machine, which is often taken.")] = 25
     older_price_markup_percent: Annotated[float, About(_RENTING, "Markup on a small cloud's older price, %", 0, 500,
         "Prices rose in 2026, so an offer must not win just because its price is old.")] = 10
-    min_in_stock_percent: Annotated[float, About(_RENTING, "Minimum availability of a rental, % of the time", 0, 100,
+    min_in_stock_percent: Annotated[float, About(_RENTING, "Minimum availability of a rental, %", 0, 100,
         "An offer that is sold out more often cannot be counted on.")] = 50
 
-    spare_memory_percent: Annotated[float, About(_RULE, "Spare VRAM that a purchase should have, %", 0, 90,
+    spare_memory_percent: Annotated[float, About(_RULE, "Spare VRAM in a purchase, %", 0, 90,
         "You will still have the card when you move on to a larger model.")] = 10
     saver_slowdown_percent: Annotated[float, About(_RULE, "Slowdown allowed for saving memory, %", 0, 100,
         "A card that needs slower memory-saving settings than this is too small to buy for the work.")] = 15
@@ -130,7 +130,7 @@ class Assumptions(NamedTuple):
         "Below this speed, each user has to wait for the words.")] = 15
     ample_tokens_per_s: Annotated[float, About(_RULE, "Chat speed that is ample, tokens/s", 0.1, 10_000,
         "This is faster than anyone reads. Speed beyond it counts a quarter as much.")] = 30
-    prompt_percent: Annotated[float, About(_RULE, "New prompt in each chat turn, % of the context", 0, 100,
+    prompt_percent: Annotated[float, About(_RULE, "New prompt per turn, % of the context", 0, 100,
         "The rest is already in the KV cache. The time to read the new part counts against the speed.")] = 15
     answer_tokens: Annotated[float, About(_RULE, "Length of a chat answer, tokens", 1, 100_000,
         "This is a few paragraphs.")] = 500
@@ -140,24 +140,24 @@ class Assumptions(NamedTuple):
         "The advice warns of anything slower. If images take longer than this, renting is worth the chore.")] = 40
     heavy_hours_per_week: Annotated[float, About(_RULE, "Threshold for heavy use, hours a week", 0, 168,
         "With this much use, a card that only just copes is worth replacing.")] = 20
-    burden_speed_percent: Annotated[float, About(_RULE, "Too slow for heavy use, % of a replacement's speed", 0, 100,
-        "Your own card is kept as long as it is faster than this.")] = 25
+    burden_speed_percent: Annotated[float, About(_RULE, "Speed too slow for heavy use, %", 0, 100,
+        "Your own card is kept as long as it has more than this share of a replacement's speed.")] = 25
     worthwhile_speedup: Annotated[float, About(_RULE, "Speed-up that justifies an upgrade, factor", 1, 100,
         "This applies if your card is uncomfortably slow and you have given a budget.")] = 1.75
-    replacement_speedup: Annotated[float, About(_RULE, "Speed-up expected of a replacement, factor", 1, 100,
+    replacement_speedup: Annotated[float, About(_RULE, "Speed-up from a replacement, factor", 1, 100,
         "This applies if the budget allows it, or you prefer speed. Nobody wants to pay for much the "
         "same speed.")] = 1.5
-    trade_down_factor: Annotated[float, About(_RULE, "Cost limit for a card that you would sell, factor", 1, 100,
-        "If keeping it, with its depreciation, costs this many times a sensible purchase, it is better sold.")] = 1.5
+    trade_down_factor: Annotated[float, About(_RULE, "Cost limit for keeping a card, factor", 1, 100,
+        "If you would sell it, it is better sold once keeping it costs this many times a sensible purchase.")] = 1.5
     least_memory_gib: Annotated[float, About(_RULE, "Minimum VRAM to buy, GiB", 0, 512,
         "This applies to language models, image generation and training.")] = 12
     heavy_memory_gib: Annotated[float, About(_RULE, "Minimum VRAM for heavy use, GiB", 0, 512,
         "This applies to language and image models. People who use them that much soon try a larger one.")] = 16
-    no_downgrade_gib: Annotated[float, About(_RULE, "VRAM that a replacement must match, up to GiB", 0, 512,
+    no_downgrade_gib: Annotated[float, About(_RULE, "Most VRAM to match in an upgrade, GiB", 0, 512,
         "A replacement should have as much memory as your card, up to this size, or you would miss it.")] = 24
-    chore_factor: Annotated[float, About(_RULE, "Penalty on renting for chat or images, factor", 1, 100,
+    chore_factor: Annotated[float, About(_RULE, "Penalty on renting for chat, factor", 1, 100,
         "Starting a machine for each chat or image is a chore, so its cost is multiplied by this when ranking.")] = 1.5
-    no_spare_factor: Annotated[float, About(_RULE, "Penalty on a purchase with no spare VRAM, factor", 1, 100,
+    no_spare_factor: Annotated[float, About(_RULE, "Penalty for no spare VRAM, factor", 1, 100,
         "The penalty shrinks as the spare memory grows. A card that the work may not fit is not a sensible buy.")] = 1.5
     further_card_percent: Annotated[float, About(_RULE, "Penalty for each extra card, %", 0, 100,
         "Splitting a job or a service over several cards takes effort.")] = 5
@@ -165,12 +165,12 @@ class Assumptions(NamedTuple):
         "A job this long counts as heavy use, and would tie up a laptop for too long.")] = 100
     most_for_sensible_factor: Annotated[float, About(_RULE, "Cost limit for avoiding a drawback, factor", 1, 1000,
         "If an option with no drawback costs this many times the best-scoring one, the drawback is accepted.")] = 4
-    most_time_percent: Annotated[float, About(_RULE, "Time that the work may take, % of the time allowed", 1, 100,
+    most_time_percent: Annotated[float, About(_RULE, "Share of the deadline to use, %", 1, 100,
         "Speeds are estimates, and runs fail. Each point beyond this adds 2% to the option's score.")] = 75
     tie_percent: Annotated[float, About(_RULE, "Margin within which options tie, %", 0, 100,
         "The estimates cannot tell closer scores apart.")] = 10
 
-    uncertainty_percent: Annotated[float, About(_SURE, "Width of the simulated ranges, % of the usual", 0, 300,
+    uncertainty_percent: Annotated[float, About(_SURE, "Width of the simulated ranges, %", 0, 300,
         "At 0 every figure is taken as exact.")] = 100
     usage_spread_percent: Annotated[float, About(_SURE, "Uncertainty in your usage, %", 0, 900,
         "Few people know their usage years ahead. At 50, it is two thirds to 1.5 times yours in 8 cases of 10.")] = 50

@@ -102,7 +102,7 @@ def test_the_command_names_the_setting_that_would_make_it_fit(cli):
     assert fit["ways"][0]["settings"] == {"chunked_loss": True}
     assert cli(*flags, "--chunked-loss", "--json").json["fit"]["fits"]
     assert "It would fit with a chunked loss" in " ".join(cli(*flags).out.split())
-    assert "No lighter setting" in cli("memory", "--model", "405B", "--gpu", "RTX 3080").out
+    assert "would not fit with lighter settings" in cli("memory", "--model", "405B", "--gpu", "RTX 3080").out
 
 
 def test_only_a_language_model_is_spread_over_gpus(cli):

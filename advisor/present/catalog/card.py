@@ -172,7 +172,7 @@ class Dossier:
 
     def _past(self, most: int | None) -> Iterator[Block]:
         cash, currency = money_in(self._request.currency), self._request.setting.place.currency
-        yield Heading("Price history")
+        yield Heading("History")
         caption = (
             "Each point is a month's median asking price, at today's exchange rate. Its bar runs from the lowest "
             "source to the highest."
