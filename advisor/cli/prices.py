@@ -32,7 +32,7 @@ _ALL = click.option("--all", "everything", is_flag=True, help="Do not cut long l
 
 @click.group()
 def prices() -> None:
-    """Enter or import your own prices, refresh ours, or check a listing."""
+    """Enter, import or refresh prices, or check a listing."""
 
 
 @prices.command("import")
@@ -75,7 +75,7 @@ def import_list(
         lines = [wrap(text) for text in (shown.import_summary(catalog, found, added), *found.notes)]
         if dry_run:
             lines += section("Prices" if len(rows) == len(found.prices) else "The first ones", wrapped_table(rows, [3]))
-        lines += section("Look again", _some(list(shown.oddities(catalog, found)), most))
+        lines += section("Check these", _some(list(shown.oddities(catalog, found)), most))
         print_lines(lines + section("Left out", _some([_problem(line) for line in found.problems], most)))
     if not found.prices:
         first = f" {_problem(found.problems[0])}" if found.problems else ""
@@ -131,7 +131,7 @@ def list_entries(everything: bool, as_json: bool) -> None:
 @click.argument("price")
 @flags.flags(_CONDITION, _CURRENCY, _DATE, flags.text("--note", "TEXT", "Such as the shop."), _CONFIRM, flags.JSON)
 def set_price(gpu: str, price: str, currency: str | None, confirm: bool, as_json: bool, **values: str | None) -> None:
-    """What you would pay for a card, with any tax in it. It wins over our price."""
+    """What you would pay for a card, with any tax in it. It replaces our price."""
     with _naming_flags():
         _print_entry(entering.set_price(gpu, Money(price, currency, confirmed=confirm), **values), as_json)
 
@@ -141,7 +141,7 @@ def set_price(gpu: str, price: str, currency: str | None, confirm: bool, as_json
 @flags.text("--like", "GPU", "The catalog's card that it is based on. The other flags then give only what differs.")
 @flags.text("--vendor", "NAME", "NVIDIA, AMD or Intel.")
 @flags.text("--memory", "GB", "Its memory.")
-@flags.text("--bandwidth", "GB/S", "Of that memory.")
+@flags.text("--bandwidth", "GB/S", "The bandwidth of its memory.")
 @flags.text("--tflops", "N", "Its FP32 rate.")
 @flags.text("--watts", "W", "Its board power.")
 @flags.flags(flags.JSON)
@@ -184,7 +184,7 @@ def _print_entry(entry: Entry, as_json: bool) -> None:
     if as_json:
         print_json({"entry": shown.entry_json(found, entry), "warnings": warnings})
     else:
-        print_lines(["Kept:", *wrapped_table([shown.cells(found, entry)]), *(wrap(text, "! ") for text in warnings)])
+        print_lines(["Saved:", *wrapped_table([shown.cells(found, entry)]), *(wrap(text, "! ") for text in warnings)])
 
 
 @prices.command()

@@ -117,6 +117,8 @@ def bother(option: Option, request: Request) -> float:
     if option.hardware and not (placed.fit.roomy or "tight-memory" in setting.allow):
         spare_percent = 100 * (1 - placed.fit.need.value / placed.fit.usable_gib)
         factor *= 1 + (assume.no_spare_factor - 1) * max(1 - spare_percent / (assume.spare_memory_percent or 1), 0)
+    if option.hardware and placed.fit.split and setting.workload.trains and not setting.datacenter:
+        factor *= 1 + assume.sharding_percent / 100
     cards = (option.count if setting.load.serves else placed.gpus) if option.hardware else 1
     return factor * (1 + assume.further_card_percent / 100 * (cards - 1))
 

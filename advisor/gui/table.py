@@ -24,7 +24,7 @@ Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 _PADDING_PX, _TICK_PX = 7, 16
 ROOT = QModelIndex()
-_ROW_PX, _LEAST_NAME_PX = 29, 200
+_ROW_PX, _TWO_LINES_PX, _LEAST_NAME_PX = 29, 46, 200
 
 
 def _write(painter: QPainter, box: QRect, side: Qt.AlignmentFlag, text: str | None) -> None:
@@ -62,7 +62,12 @@ class Headings(QHeaderView):
         painter.fillRect(box, colour("surface"))
         painter.fillRect(box.left(), box.bottom(), box.width(), 1, colour("edge"))
         painter.setPen(colour("text" if sorts else "muted"))
-        _write(painter, box.adjusted(0, 4, 0, 0), side or Qt.AlignmentFlag.AlignLeft, title)
+        if box.height() <= scaled(_ROW_PX):
+            _write(painter, box.adjusted(0, 4, 0, 0), side or Qt.AlignmentFlag.AlignLeft, title)
+        elif title:
+            flags = side & Qt.AlignmentFlag.AlignHorizontal_Mask | Qt.AlignmentFlag.AlignBottom
+            title = title.replace(" per ", " per\N{NO-BREAK SPACE}")
+            painter.drawText(box.adjusted(_PADDING_PX, 0, -_PADDING_PX, -4), flags | Qt.TextFlag.TextWordWrap, title)
         if sorts:
             rising = self.sortIndicatorOrder() == Qt.SortOrder.AscendingOrder
             paint_chevron(painter, QPointF(box.center().x(), box.top() + 4), up=rising)
@@ -100,6 +105,10 @@ class Table(QTableView):
     @property
     def is_editing(self) -> bool:
         return self.state() == QTableView.State.EditingState
+
+    def wrap_headings(self) -> None:
+        """So that full labels fit over narrow figures."""
+        self.horizontalHeader().setFixedHeight(scaled(_TWO_LINES_PX))
 
     def height_for(self, rows: int) -> int:
         return scaled(_ROW_PX) * (rows + 1)

@@ -14,7 +14,7 @@ from advisor.text import compact, figure, month_name, number, plural
 
 OWN_MARK, QUOTE_MARK = "(your price)", "(your quote)"
 KIND_NAMES = {"keep": "Keep", "buy_new": "Buy new", "buy_used": "Buy used", "rent": "Rent", "mix": "Mix"}
-MAP_KINDS = {**KIND_NAMES, "commit": "Commit"}
+MAP_KINDS = {**KIND_NAMES, "commit": "Rent on contract"}
 PICK_NAMES = {"recommended": "Recommended", "best_value": "Best value", "cheapest": "Cheapest", "fastest": "Fastest"}
 VERBS = {"keep": "keeping", "buy": "buying", "rent": "renting"}
 LINE_NAMES = {

@@ -28,11 +28,11 @@ def sureness_words(request: Request, sure: Sureness) -> str:
 
 
 def odds_words(request: Request, sure: Sureness) -> str:
-    text = f"{capitalised(VERBS[sure.way])} wins in {cases(sure.percent)}."
+    text = f"{capitalised(VERBS[sure.way])} is the better choice in {cases(sure.percent)}."
     if sure.tip is None:
         return text
     label, shown, unit = _input(request, sure.tip.name, sure.tip.option)
-    return f"{text} With {label} at {shown(sure.tip.case)}{unit}, {VERBS[sure.tip.way]} would."
+    return f"{text} With {label} at {shown(sure.tip.case)}{unit}, {VERBS[sure.tip.way]} would be."
 
 
 def against_rival(duel: Duel) -> str:

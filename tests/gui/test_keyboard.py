@@ -137,14 +137,14 @@ def test_a_card_is_found_sorted_and_copied(qtbot, window):
     cards.view.setFocus()
     QTest.keyClick(cards.view, Qt.Key.Key_F10, Qt.KeyboardModifier.ShiftModifier)
     menu = QApplication.activePopupWidget()
-    next(action for action in menu.actions() if action.text() == "Sort by GiB").trigger()
+    next(action for action in menu.actions() if action.text() == "Sort by Memory (GiB)").trigger()
     menu.close()
     sizes = [row.gpu.memory_gib for row in cards.model.rows]
     assert sizes == sorted(sizes, reverse=True) and len(set(sizes)) > 2
     cards.view.selectRow(0)
     window.menus.actions["Copy"].trigger()
     titles, cells = (line.split("\t") for line in QGuiApplication.clipboard().text().splitlines())
-    assert cells[titles.index("GiB")] == f"{sizes[0]:g}"
+    assert cells[titles.index("Memory (GiB)")] == f"{sizes[0]:g}"
 
 
 def test_a_fields_hint_and_error_are_told_with_it(window):

@@ -87,10 +87,10 @@ def test_resting_the_pointer_on_jargon_explains_it(qtbot, window):
 
 
 def test_terms_are_found_as_whole_words():
-    assert [term.name for term in terms_in("QLoRA in bf16, with a Context\ncache")] == [
+    assert [term.name for term in terms_in("QLoRA in bf16, with a KV\ncache")] == [
         "QLoRA",
         "Precision",
-        "Context cache",
+        "KV cache",
     ]
     assert not terms_in("spotless exploration")
     assert [term.name.lower() for term in TERMS] == sorted(term.name.lower() for term in TERMS)

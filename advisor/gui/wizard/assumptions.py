@@ -24,7 +24,7 @@ class AssumptionsPage(Page):
     def __init__(self, catalog: Catalog) -> None:
         super().__init__()
         self._defaults, self._cards = usual_assumptions(catalog)._asdict(), column(spacing=14)
-        self.reset = Button("Put them all back", "link")
+        self.reset = Button("Reset all to the defaults", "link")
         self.reset.clicked.connect(self._reset)
         self.lay_out(
             "What is assumed?",

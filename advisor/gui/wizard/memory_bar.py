@@ -23,7 +23,7 @@ _TOGETHER = {
     "slack": "Overhead",
 }
 _OPACITIES = (1, 0.4, 0.6, 0.35, 0.55)
-_BAR_PX = 22
+_BAR_PX, _LEAST_GIB = 22, 0.05
 
 
 class _Bar(QWidget):
@@ -78,4 +78,6 @@ class MemoryBar(QWidget):
             return
         total = memory.total
         self.headline.setText(f"Needs {'about ' if total.high > total.low else ''}{ranged(total)}")
-        self.parts.setText(" · ".join(f"{name} {figure(gib, 2)} GiB" for name, gib in parts_gib.items()))
+        self.parts.setText(
+            " · ".join(f"{name} {figure(gib, 2)} GiB" for name, gib in parts_gib.items() if gib >= _LEAST_GIB)
+        )

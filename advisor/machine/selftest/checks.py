@@ -136,7 +136,7 @@ def arithmetic(result: Result) -> Finding:
             return Finding(WARN, f"{detail} Suspect the driver or the library.", f"the loss {what} in training")
     parts = [f"{plural(sums.products, 'matrix product')} came out exact"]
     if error is not None:
-        parts.append(f"gradients are within {error:.0e} of the reference")
+        parts.append("gradients match the reference")
     return Finding(PASS, sentence(", ".join(parts) + (" and the loss fell" if result.trainings else "")))
 
 
