@@ -96,7 +96,7 @@ def assumptions(as_json: bool) -> None:
 @cli.command()
 @flags.flags(*flags.BREAKEVEN, flags.JSON)
 def breakeven(as_json: bool, **values: Any) -> None:
-    """Owning against renting, from your own figures. What is left out is 0."""
+    """Compare owning with renting, from your own figures. Any that you omit is 0."""
     given = flags.answers(values)
     result = api.breakeven(**given)
     print_answer(asdict(result) if as_json else screens.breakeven(result, given))

@@ -161,7 +161,7 @@ def test_an_import_is_previewed_changes_the_advice_and_is_removed(qtbot, window,
     click(preview.confirm)
     qtbot.waitUntil(preview.keep.isEnabled, timeout=WAIT_MS)
     assert "Not used yet" in preview.model.index(0, 5).data()
-    assert [preview.model.index(2, at).data() for at in range(4)] == ["Row 3", "RTX 4090", "used", "$600"]
+    assert [preview.model.index(2, at).data() for at in range(4)] == ["Row 3", "RTX 4090", "second-hand", "$600"]
     assert "could be" in preview.model.index(1, 5).data() and not database_path().exists()
     with loading():
         click(preview.keep)
@@ -231,10 +231,10 @@ def test_each_kind_of_entry_is_added(qtbot, page, loading, dialog):
             click(form.add)
     shown = [[page.own.model.index(row, at).data() for at in range(3)] for row in range(4)]
     assert shown == [
-        ["<b>Big</b> one", "used", "$3,900"],
+        ["<b>Big</b> one", "second-hand", "$3,900"],
         ["<b>Big</b> one", "card", ""],
-        ["Tower", "used machine", "$4,000"],
-        ["1 × L40S at Campus", "on-demand", "$0.50/h"],
+        ["Tower", "second-hand computer", "$4,000"],
+        ["1 × L40S at Campus", "on-demand", "$0.50 an hour"],
     ]
     assert "&lt;b&gt;" in page.own.model.index(0, 0).data(Qt.ItemDataRole.ToolTipRole)
 

@@ -32,15 +32,15 @@ def test_each_estimate_of_a_pick_and_of_a_row_opens(qtbot, window):
     dialog = opened_by(qtbot, window, link(table.facts, "Speed"))
     assert dialog.heading.text() == wording.heading(pick)
     assert dialog.view.toPlainText().startswith(wording.ranged(pick.speed))
-    assert "The nearest measurements" in dialog.view.toPlainText()
+    assert "The most similar measurements" in dialog.view.toPlainText()
     click(dialog.tabs["Memory"])
-    assert "Allocator slack" in dialog.view.toPlainText()
+    assert "Fragmentation" in dialog.view.toPlainText()
     QTest.keyClick(dialog, Qt.Key.Key_Escape)
 
     purchase = next(option for option in table.model.options if option.is_purchase and option != pick)
     table.choose(purchase.id)
     assert not link(table.facts, "Up front").isEnabled()
-    for name, words in (("Price", "The prices behind it"), ("Resale", "The history")):
+    for name, words in (("Price", "The prices behind it"), ("Resale", "How cards have held their value")):
         dialog = opened_by(qtbot, window, link(table.facts, name))
         assert dialog.heading.text() == wording.heading(purchase)
         assert words in dialog.view.toPlainText()

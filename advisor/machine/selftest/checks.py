@@ -136,7 +136,7 @@ def arithmetic(result: Result) -> Finding:
             return Finding(WARN, f"{detail} Suspect the driver or the library.", f"the loss {what} in training")
     parts = [f"{plural(sums.products, 'matrix product')} came out exact"]
     if error is not None:
-        parts.append("gradients match the reference")
+        parts.append(f"gradients are within {figure(100 * error, 1)}% of the reference")
     return Finding(PASS, sentence(", ".join(parts) + (" and the loss fell" if result.trainings else "")))
 
 
