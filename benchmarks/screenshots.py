@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from pulse import Pulse
+from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QApplication
 
 from advisor.gui.launch import open_window
@@ -33,7 +34,7 @@ def _take(pulse: Pulse) -> None:
     result = window.result
     assert result
     do([window.menus.actions["Dark"].trigger, lambda: result.tabs.turn_to(OPTIONS)])
-    do(lambda: result.verticalScrollBar().setValue(result.asked.y() + 40))
+    do(lambda: result.verticalScrollBar().setValue(result.cost_chart.mapTo(result, QPoint()).y() - 30))
     shoot("charts")
     entering.set_price("RTX 3090", entering.Money("750", usual="EUR"), "used")
     do([window.menus.actions["Light"].trigger, window.sidebar.catalog.click])

@@ -69,7 +69,7 @@ def _points(advice: Decision) -> Iterator[tuple[str, str]]:
     """Each has its heading. They take turns, so that both kinds are there when the screen is full."""
     heading, warnings = details.before_you_act(advice)
     changes = [("What would change it", f"{one.outcome} ({as_flags(one.change)})") for one in offers(advice)]
-    turns = zip_longest(changes, [(heading, warning) for warning in warnings])
+    turns = zip_longest(changes, [(heading, text) for text in (details.how_to(advice), *warnings) if text])
     return (point for turn in turns for point in turn if point)
 
 

@@ -48,11 +48,11 @@ def about_choice(catalog: Catalog, request: Request, ranking: Ranking, pair: Bre
             yield reason("not-advised", option=option, cost=money(option.against_budget), holds=option.holds)
         return
     yield from _alerts(catalog, request, chosen)
-    yield reason("does", option=chosen, request=request)
     if chosen.kind == "mix":
         yield from _against_wholes(request, ranking, chosen)
     else:
         yield from _against_other_ways(request, ranking, chosen)
+    yield reason("does", option=chosen, request=request)
     yield from (
         one._replace(severity="reason") for one in chosen.findings if one.code in ("rent-matched", "rent-raised")
     )
@@ -172,19 +172,21 @@ def _against_other_ways(request: Request, ranking: Ranking, chosen: Costed) -> I
     elif counts_speed(request) and (times := chosen.speed.value / rival.speed.value) > _NOTABLY_FASTER:
         yield reason("faster-than-rival", rival=rival, times=times)
     elif fault := [*about_faults(request, rival)][-1:]:
-        yield reason("rival-is-unsound", rival=rival, fault=fault[0])
+        yield reason("rival-is-unsound", rents=rival.way == "rent", fault=fault[0], **totals)
     elif chosen.way == "rent":
         yield reason("buying-saves-little", upfront=money(rival.upfront))
 
 
 def _against_wholes(request: Request, ranking: Ranking, mix: Costed) -> Iterator[Finding]:
+    money = request.setting.place.money
     parts = next(parts for option, parts in mix_parts(ranking.costed) if option is mix)
     rentals = [o for o in ranking.costed if o.kind == "rent" and o.pickable and is_alike(o, mix)]
     for code, options in (("beats-owning-all", [o for o in parts if o.kind != "rent"]), ("beats-renting-all", rentals)):
         if whole := min(options, key=lambda option: option.total_cost, default=None):
             over = whole.against_budget > request.budget_cap
             if over or whole.total_cost > mix.total_cost:
-                yield reason(code, total=request.setting.place.money(whole.total_cost), over=over)
+                totals = {"mine": money(mix.total_cost), "total": money(whole.total_cost), "usage": request.usage}
+                yield reason(code, over=over, **totals)
 
 
 def _about_selftest(catalog: Catalog, request: Request) -> Iterator[Finding]:

@@ -12,6 +12,15 @@ from advisor.present.sureness import sureness_words
 from advisor.present.verdict import answer
 from advisor.text import money_in
 
+_HOW = {
+    ("chunked_loss", "training"): "A chunked loss gives the same result in less memory. In Transformers, install "
+    "liger-kernel and set use_liger_kernel=True.",
+    ("checkpointing", "training"): "For checkpointing in Transformers, set gradient_checkpointing=True.",
+    ("kv_precision", "llama.cpp"): "For an 8-bit KV cache, give llama.cpp --cache-type-k q8_0 --cache-type-v q8_0.",
+    ("tiled_decode", "diffusers"): "For tiled decoding in Diffusers, call vae.enable_tiling().",
+    ("offload_encoders", "diffusers"): "For the text encoders, call enable_model_cpu_offload() in Diffusers.",
+    ("swap_percent", "diffusers"): "For the blocks, see enable_group_offload().",
+}
 _BEFORE = {"keep": "About your GPU", "buy": "Before you buy", "rent": "Before you rent"}
 
 
@@ -21,6 +30,15 @@ def before_you_act(advice: Decision) -> tuple[str, list[str]]:
         return "", []
     said = answer(advice).reasons
     return _BEFORE[chosen.way], [warning for warning in warnings_of(chosen) if warning not in said]
+
+
+def how_to(advice: Decision) -> str:
+    """How the settings in the verdict are switched on in the usual software."""
+    if (chosen := advice.picks["recommended"]) is None:
+        return ""
+    work = chosen.placement.fit.workload
+    steps = (_HOW.get((key, "training" if work.trains else work.runtime)) for key in chosen.settings)
+    return " ".join(filter(None, steps))
 
 
 def notes(advice: Decision) -> list[str]:

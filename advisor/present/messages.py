@@ -193,8 +193,7 @@ def _does(option: Costed, request: Request) -> str:
         does = f"{'does' if speed.unit != AUDIO else 'runs at'} about {rate(speed.value, speed.unit, 2)}{each}"
     if placed.prompt_speed and (wait_s := placed.fit.workload.context / placed.prompt_speed) > _NOTABLE_WAIT_S:
         does += f" and reads a full context in {figure(wait_s, 2)} seconds"
-    other = "The larger setup" if option.uses_own else "The replacement" if option.hardware else "The rental"
-    who = "It" if option.kind == "keep" or not request.setting.owned else other
+    who = f"{'Your' if option.kind == 'keep' else 'The'} {option.gpu.short_name if option.count == 1 else 'setup'}"
     return f"{who} {does}, using {gib(placed.fit.need.value)} of {has}."
 
 

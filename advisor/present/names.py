@@ -160,8 +160,12 @@ def usage_words(usage: Usage, unit: str) -> str:
     if usage.share is not None:
         return f"{weekly(usage.share)} for {horizon(usage)}"
     if usage.per == "once":
-        return f"{compact(usage.work)} {unit} once, within {plural(usage.limit_hours / 24, 'day')}"
-    return f"{compact(usage.work)} {unit} a {usage.per} for {horizon(usage)}"
+        return f"{work_words(usage.work, unit)} once, within {plural(usage.limit_hours / 24, 'day')}"
+    return f"{work_words(usage.work, unit)} a {usage.per} for {horizon(usage)}"
+
+
+def work_words(amount: float, unit: str) -> str:
+    return f"{plural(amount / 3600, 'hour')} of audio" if unit == "audio seconds" else f"{compact(amount)} {unit}"
 
 
 def load_level(load: Load, level: float, speed_unit: str) -> str:

@@ -14,7 +14,7 @@ _BY_CODE = {
     "prefer-cost": "Prefer low cost",
     "prefer-speed": "Prefer speed",
     "save-by-sharing": "Share the GPUs",
-    "save-by-spot": "Allow spot",
+    "save-by-spot": "Allow spot rentals",
     "save-with-own-card": "Use my card too",
     "fits-if-allowed": "Allow it",
 }

@@ -9,7 +9,7 @@ _INSTEAD = "{option} would cost about {paid} " + _WHEN + "."
 # Where there is a colon, what stands before it heads a group of them in a report.
 EXCLUSIONS = {
     "too-little-memory": "Too little memory: it has {has_gib} GiB{part:? usable}{several:? on each GPU} and this needs "
-        "{needs_gib}{savers:? at the leanest}.",
+        "{savers:?at least }{needs_gib}.",
     "under-min-memory": "Too little memory: it has {has_gib:n} GiB and you asked for {asked_gib:n}.",
     "too-slow": "Too slow: about {speed} {unit}, and you asked for {least:6}.{close:? It may yet reach {high:2}.}",
     "under-min-speed": "It is slower than you asked for.",
@@ -64,7 +64,7 @@ OF_OPTIONS = {
     "no-bf16": "It has no bf16, so the speed is for fp16, which some models tolerate badly.",
     "no-int8": "It has no fast INT8, so the speed is for floating point.",
     "check-runtime": "It has no CUDA: check that {runtime} runs this on {vendor} GPUs.",
-    "no-cuda": "No CUDA: {runtime} runs through {vendor:platform}, and much other software does not."
+    "no-cuda": "It is not an NVIDIA GPU: {runtime} runs on it through {vendor:platform}, but many AI tools do not."
         "{unlisted:? Use Vulkan, as AMD does not list this GPU for ROCm.}",
     "unmeasured-software": "You named no model, and not all software runs on {vendor} GPUs.",
     "unmeasured": "No {family} GPU has been measured on this kind of work.",
@@ -114,10 +114,9 @@ OF_OPTIONS = {
     "spot": "Spot: it can be taken away at any time, so {lost:%} more hours are counted for lost work.",
     "community": "Community: it is someone else's own machine, so keep private data off it.",
     "marketplace": "This is a marketplace. Check whose machine it is before you put private data on it.",
-    "rent-matched": "A second provider backs that price: {provider} has {same:?it|a GPU as good, the {gpu},} for no "
-        "more.",
-    "rent-raised": "It is listed from {lowest:rate} a GPU-hour. In case that is gone, it is costed at what {provider} "
-        "asks for a GPU as good.",
+    "rent-matched": "If that offer goes, {provider} has {same:?the same GPU|the {gpu}} at this price or less.",
+    "rent-raised": "It is listed from {lowest:rate} an hour. In case that offer goes, the cost uses {provider}'s higher "
+        "price for a GPU as good.",
     "rent-unmatched": "No second provider has a GPU as good, so it is costed at the top of its range.",
     "sold-out": "Mostly sold out: in stock {stock:%} of the time.",
     "low-stock": "It was in stock {stock:%} of the time, so you may have to wait.",
@@ -147,8 +146,8 @@ OF_THE_CHOICE = {
         "yours for it too, as the answer may change.",
     "no-rental-left": "No rental that would do is left in the region and at the providers that you chose.",
     "part-time": "This serves for only {share:weekly}. If it must run day and night, set the utilization to 100%.",
-    "decoding": "Limits on decoding video are not modelled, and a card may decode fewer streams than it can analyse.",
-    "video-upload": "Renting means sending the video out as it is filmed, and the line for that is not counted.",
+    "decoding": "Check that the card can decode this many streams, as that is not estimated here.",
+    "video-upload": "Every stream would have to be uploaded live, and no price includes that connection.",
     "one-job": "This is sized for one job at a time. How many will run at once? Give the number of jobs.",
     "may-run-out": "It may run out of memory, at the top of the estimate's range, so try it first.",
     "mend-first": "First try to mend your {gpu}, which would do at its usual speed.",
@@ -158,7 +157,7 @@ OF_THE_CHOICE = {
     "own-will-not-do": "Your {own:label} will not do{alone:? alone}{asked:? as asked}. {why}",
     "own-not-advised": "Your {own:label} has the memory, but is not advised. {holds}",
     "try-first": "First try your {own:label}, which may do.",
-    "own-may-not-do": "This needs about {needs_gib} GiB at the leanest, and yours has {has_gib}: too close to call.",
+    "own-may-not-do": "This needs about {needs_gib} GiB at the least, and yours has {has_gib}: too close to call.",
     "own-is-old": "Current software has dropped your {own:label}, and you use it too much to put up with that.",
     "own-is-tight": "Your {own:label} only just holds this, and you use it too much to put up with that.",
     "own-is-laptop": "It would tie up your laptop for {hours:time}.",
@@ -168,14 +167,14 @@ OF_THE_CHOICE = {
     "if-a-little-slower": "If {least} {unit} will do, the advice is {option}, for {paid} " + _WHEN + ".",
     "try-an-api": "First look at a hosted API, which this app does not compare.",
     "passed-over": "{option:capital} would be the best value, but is passed over. {fault}",
-    "own-is-slow": "It is {times:2} times as fast as your {own:label}.",
-    "costs-less-than-replacing": "{rival:capital} would cost {theirs} {usage:over}, against {mine}.",
-    "costs-less-than-rent": "It costs {mine} {usage:over} after resale, against {theirs} to rent"
+    "own-is-slow": "The replacement is {times:2} times as fast as your {own:label}.",
+    "costs-less-than-replacing": "{rival:capital} would cost {theirs} {usage:over}, against {mine} to keep.",
+    "costs-less-than-rent": "Buying costs {mine} {usage:over} after resale, against {theirs} to rent"
         "{faster:? for the same hours}{slower:? at {share:%} of the speed}.",
-    "costs-less-than-buy": "It costs {mine} {usage:over}, against {theirs} to buy, run and resell.",
-    "renting-is-a-chore": "It is always at hand, where a rented machine must be started for each session.",
-    "faster-than-rival": "It is {times:2} times as fast as {rival}.",
-    "rival-is-unsound": "The best other way is {rival}. {fault}",
+    "costs-less-than-buy": "Renting costs {mine} {usage:over}, against {theirs} to buy, run and resell.",
+    "renting-is-a-chore": "Your own GPU is always at hand, where a rented machine must be started for each session.",
+    "faster-than-rival": "This is {times:2} times as fast as {rival}.",
+    "rival-is-unsound": "{rents:?Renting|Buying} would cost {theirs} {usage:over}, but is passed over. {fault}",
     "buying-saves-little": "Buying would tie up {upfront}, and save too little to count on.",
     "nothing-to-buy": "Nothing that could do this can be bought within your budget.",
     "compromise": "{fault} All else {limited:?within your budget|at a fair price} has a drawback as large.",
@@ -188,8 +187,9 @@ OF_THE_CHOICE = {
         "this use.",
     "desktop-assumed": "This assumes that you have a desktop PC to put the card in.",
     "not-advised": "{option:capital} could work for {cost}, but is not advised. {holds}",
-    "beats-owning-all": "Owning enough for the peaks would cost {total}{over:?, over your budget}.",
-    "beats-renting-all": "Renting it all would cost {total}{over:?, over your budget}.",
+    "beats-owning-all": "This mix costs {mine} {usage:over}, against {total} to own enough for the peaks"
+        "{over:?, which is over your budget}.",
+    "beats-renting-all": "Renting it all would cost {total} {usage:over}{over:?, which is over your budget}.",
     "stop-the-machine": "Rent is billed until you stop the machine, so stop it after each use.",
 }
 SUGGESTIONS = {

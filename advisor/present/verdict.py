@@ -9,7 +9,7 @@ from advisor.options.cost import paid_today, per_month, running_cost
 from advisor.options.option import Costed
 from advisor.options.request import Request
 from advisor.present.messages import say
-from advisor.present.names import doing, named, peak_label, settings_words, verb
+from advisor.present.names import doing, horizon, named, settings_words, verb
 from advisor.text import capitalised, money_in, uncapitalised
 
 MOST_REASONS, MOST_WORDS = 3, 80
@@ -57,15 +57,18 @@ def verdict(decision: Decision) -> str:
         else _nothing_fits(decision)
     )
     if chosen and (settings := settings_words(chosen)):
-        text += f" Run it {settings}."
+        saves_memory = chosen.settings.keys() - {"batch", "jobs"}
+        text += f" To save memory, run it {settings}." if saves_memory else f" Run it {settings}."
     return f"{say(lead)} Failing that, {uncapitalised(text)}" if lead else text
 
 
 def _nothing_fits(decision: Decision) -> str:
     needs, cash = decision.request.needs, money_in(decision.currency)
     if decision.nearest:
-        smallest = f"the smallest that would do is {cash(decision.smallest_budget)}"
-        return f"Nothing fits a budget of {cash(needs.budget)}: {smallest}, for {doing(decision.nearest)}."
+        nearest, usage = decision.nearest, decision.request.usage
+        when = "today" if nearest.is_purchase else "for the job" if usage.per == "once" else f"over {horizon(usage)}"
+        takes = f"which takes {cash(decision.smallest_budget)} {when}"
+        return f"Nothing fits a budget of {cash(needs.budget)}. The nearest is {doing(nearest)}, {takes}."
     tried = "with renting ruled out, no card" if needs.no_cloud else "no card or rental"
     tried = "none of your quotes" if needs.only_quotes else f"{tried} in the catalog"
     return f"Nothing fits: {tried} meets these needs, at any budget."
@@ -76,7 +79,7 @@ def _action(request: Request, option: Costed) -> str:
     if request.sale and option.replaces_own and (owned := request.setting.owned):
         action = f"sell your {owned.gpu.short_name} for about {money_in(request.currency)(request.sale)} and {action}"
     if option.kind == "mix":
-        action += f", and rent {peak_label(option)} at peaks"
+        action += ", and rent more at peaks"
     return capitalised(action)
 
 

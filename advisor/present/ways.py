@@ -36,7 +36,8 @@ class Column(NamedTuple):
 
     @property
     def title(self) -> str:
-        return WAY_NAMES[self.way]
+        with_peaks = self.option and self.option.peak and self.way != "rent"
+        return WAY_NAMES[self.way] + (" and rent" if with_peaks else "")
 
 
 def row_titles(advice: Decision) -> dict[str, str]:
@@ -127,11 +128,7 @@ def _caveat(advice: Decision, option: Costed, possible: bool) -> str:
         over = money_in(advice.currency)(option.against_budget - request.budget_cap)
         return f"Over your budget by {over}{'' if option.hardware else ' in all'}."
     if (own := advice.best["keep"]) and option.replaces_own and option.speed.value < _FASTER * own.speed.value:
-        return (
-            "It is no faster than yours."
-            if option.speed.value <= own.speed.value
-            else "It is hardly faster than yours."
-        )
+        return "It is not a real step up from yours."
     return "".join(say(fault) for fault in [*about_faults(request, option)][-1:])
 
 

@@ -27,12 +27,13 @@ from advisor.present.names import (
 )
 from advisor.present.speeds import rate, readable
 from advisor.present.verdict import answer
-from advisor.present.work import described, ranged
+from advisor.present.work import ranged
 from advisor.text import (
     compact,
     duration,
     figure,
     fine_money,
+    grouped,
     listed,
     localised,
     money,
@@ -68,12 +69,13 @@ def heading(option: Costed) -> str:
 def asked(advice: Decision) -> str:
     request = advice.request
     workload, budget = request.setting.workload, request.needs.budget
-    what = f"at least {number(advice.memory.total_gib)} GiB" if workload.memory_only else described(workload)
-    parts = [what] if workload.memory_only else [what, f"needs {figure(advice.memory.total_gib)} GiB as it is"]
+    details = workload.precision + (f", {grouped(workload.context)} tokens" if workload.context else "")
+    what = f"{workload.task_name} with {workload.model.name} ({details})"
+    parts = [f"at least {number(advice.memory.total_gib)} GiB" if workload.memory_only else what]
     if request.setting.load.shared:
         parts.append(load_words(request.setting.load, workload.speed_unit))
     parts += [usage_words(request.usage, workload.work_unit)]
-    parts += ["no budget" if budget is None else f"budget {money(budget, request.currency)}"]
+    parts += ["no budget limit" if budget is None else f"budget {money(budget, request.currency)}"]
     parts += (["no renting"] if request.needs.no_cloud else []) + (["new cards only"] if request.needs.new_only else [])
     parts += further_wishes(request.needs)
     if request.needs.assume:

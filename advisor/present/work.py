@@ -52,7 +52,7 @@ _CACHE_WIDTHS = {"f16": "a 16-bit", "q8_0": "an 8-bit", "q4_0": "a 4-bit"}
 # Each can follow "with". A key that is not here only goes along with one that is.
 _SETTINGS: dict[str, Callable[[Any], str]] = {
     "task": _METHODS.__getitem__,
-    "model": "a model of {}".format,
+    "model": lambda size: f"{'an' if size.startswith('8') else 'a'} {size} model",
     "precision": "its weights in {}".format,
     "chunked_loss": lambda _: "a chunked loss",
     "checkpointing": lambda _: "checkpointing",

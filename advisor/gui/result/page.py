@@ -40,6 +40,8 @@ class ResultPage(QScrollArea):
         self.advice: Decision | None = None
         self.slices = Slices(self)
         self.about, self.words, self.asked = label(role="strong"), label(role="muted"), label(role="small")
+        self.how = label(role="muted")
+        self.how.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.verdict, self.reasons = label(role="verdict"), Rows(role="reason")
         self.verdict.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.level, self.odds = label(wrap=False), label(role="small")
@@ -54,14 +56,15 @@ class ResultPage(QScrollArea):
         self._chart_card = card(self.cost_chart, STRETCH)
         for of_the_user in (self.about, self.words, self.verdict):
             of_the_user.setMinimumWidth(1)  # a long address must not widen the page
-        said = column(self.about, self.headline, self.verdict, prose(self.reasons), STRETCH, spacing=6)
+        said = column(self.about, self.asked, self.headline, self.verdict, prose(self.reasons), STRETCH, spacing=6)
         content = frame(
             column(
                 self._undoing,
                 row(Grow(said), self._sure, spacing=24),
                 self.ways,
+                prose(self.how, 160),
                 prose(self.offers, 160),
-                column(prose(self.asked), prose(self.words)),
+                prose(self.words),
                 self._changes,
                 row(Grow(self._chart_card, 5), Grow(card(self.why_not, STRETCH), 4), spacing=12),
                 self.tabs,
@@ -116,6 +119,7 @@ class ResultPage(QScrollArea):
             self.level.setAccessibleName(f"How sure: {sure.level}")
             self.odds.setText(odds_words(advice.request, sure))
         self.ways.show_advice(advice, is_new=is_new)
+        show_text(self.how, details.how_to(advice))
         self.offers.show_offers(offered)
         self.offers.setVisible(bool(offered))
         self.asked.setText(f"You asked: {wording.asked(advice)}")

@@ -11,7 +11,8 @@ from advisor.api import HOURS_PER_WEEK, Request
 from advisor.gui.access import announce
 from advisor.gui.widgets import STRETCH, column, label, row
 from advisor.inputs.needs import AMOUNTS, FIELDS, Needs
-from advisor.text import compact, figure, money
+from advisor.present.names import work_words
+from advisor.text import figure, money
 
 _LEADS = (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8)
 
@@ -61,7 +62,7 @@ class Sliders(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.budget, self.usage, self.power = StepSlider("Budget"), StepSlider("Usage"), StepSlider("Power")
+        self.budget, self.usage, self.power = StepSlider("Budget"), StepSlider("Usage"), StepSlider("Electricity")
         self.setLayout(column(label("What if…", "heading"), self.budget, self.usage, self.power, spacing=12, margin=10))
         for slider in (self.budget, self.usage, self.power):
             slider.moved.connect(self._on_move)
@@ -78,7 +79,10 @@ class Sliders(QWidget):
         if needs.work is not None:
             works = _round_values(max(needs.work / 100, 1), min(needs.work * 100, 1e15))
             self.usage.start(
-                "work", needs.work, works, lambda n: f"{compact(n)} {request.setting.workload.work_unit.split()[-1]}"
+                "work",
+                needs.work,
+                works,
+                lambda n: work_words(n, request.setting.workload.work_unit).removesuffix(" of audio"),
             )
         elif needs.utilization_percent is not None:
             self.usage.start(

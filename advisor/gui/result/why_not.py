@@ -40,7 +40,9 @@ class WhyNot(QWidget):
         self.box.currentTextChanged.connect(self._explain)
 
     def show_advice(self, advice: Decision) -> None:
-        self._advice = advice
+        self._advice, owned = advice, advice.request.setting.owned
+        for name, button in self.usual.items():
+            button.setVisible(not (owned and owned.gpu.short_name == name))
         self._explain()
 
     def _explain(self) -> None:
