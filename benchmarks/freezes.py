@@ -73,7 +73,7 @@ def _advice(window: MainWindow, folder: Path) -> Iterator[Stop]:
     yield "Show every option", window.result.tabs.options.everything.click
     yield "Pin an option", window.result.tabs.options.pin.click
     yield "Apply a suggestion", window.result.offers.buttons[0].click
-    yield "Undo it", window.result.undo.click
+    yield "Undo it", window.result.undo_button.click
     yield "Why not", _typing(window.result.why_not.box, "RTX 4090")
     yield "Evidence", window.result.tabs.options.facts.links[0].click
     yield "Evidence", _dialog().accept

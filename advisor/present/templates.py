@@ -115,8 +115,8 @@ OF_OPTIONS = {
     "community": "Community: it is someone else's own machine, so keep private data off it.",
     "marketplace": "This is a marketplace. Check whose machine it is before you put private data on it.",
     "rent-matched": "If that offer goes, {provider} has {same:?the same GPU|the {gpu}} at this price or less.",
-    "rent-raised": "It is listed from {lowest:rate} an hour. In case that offer goes, the cost uses {provider}'s higher "
-        "price for a GPU as good.",
+    "rent-raised": "It is listed from {lowest:rate} an hour. In case that offer goes, the cost uses {provider}'s "
+        "higher price for a GPU as good.",
     "rent-unmatched": "No second provider has a GPU as good, so it is costed at the top of its range.",
     "sold-out": "Mostly sold out: in stock {stock:%} of the time.",
     "low-stock": "It was in stock {stock:%} of the time, so you may have to wait.",

@@ -1,6 +1,7 @@
 """Keep, buy and rent side by side. The window, the terminal and page one of a report show the same columns."""
 
 from collections.abc import Sequence
+from operator import attrgetter
 from typing import NamedTuple
 
 from advisor.decision.measures import in_order
@@ -85,6 +86,20 @@ def column(advice: Decision, option: Costed) -> Column:
     caveat = "" if is_chosen else _caveat(advice, option, possible)
     share = min(fit.need.value / fit.usable_gib, 1)
     return Column(option.way, option, name(option), cells, caveat, is_chosen, possible, share, paid_row)
+
+
+def now(advice: Decision, earlier: Costed) -> Costed | None:
+    """An option of some earlier advice, in this one. A quote's id is only its place in the list."""
+    key = attrgetter("quote", "kind") if earlier.quote else attrgetter("id")
+    return next((option for option in (*advice.options, *advice.costed) if key(option) == key(earlier)), None)
+
+
+def pinned(advice: Decision, earlier: Costed) -> Column:
+    if option := now(advice, earlier):
+        return column(advice, option)._replace(chosen=False)
+    alike = (e for e in advice.excluded if (e.gpu.id, e.count, e.kind) == (earlier.gpu.id, earlier.count, earlier.kind))
+    out = next((e for e in alike if e.is_of_quote == bool(earlier.quote)), None)
+    return Column(earlier.way, None, name(earlier), {}, say(out.why) if out else "It is no longer among the options.")
 
 
 def name(option: Costed) -> str:

@@ -93,28 +93,79 @@ def test_a_suggestion_changes_the_answers_and_undo_takes_it_back(qtbot, window, 
     fill(window, own="GTX 1070")
     result = finish(qtbot, window)
     first, typed = result.advice, window.wizard.state()
-    assert not result.undo.isVisible()
+    assert not result.undo_button.isVisible()
     promised = next(one for one in first.findings if one.change == {"prefer": "speed"}).values["option"]
     press(qtbot, window, offered(result, "Prefer speed"))
     assert result.advice.picks["recommended"].id == promised.id != first.picks["recommended"].id
     assert window.wizard.answers()["prefer"] == "speed"
     second = result.advice
     press(qtbot, window, offered(result, "Prefer low cost"))
-    press(qtbot, window, result.undo)
+    press(qtbot, window, result.undo_button)
     assert advice_json(result.advice) == advice_json(second)
-    press(qtbot, window, result.undo)
+    press(qtbot, window, result.undo_button)
     assert advice_json(result.advice) == advice_json(first)
-    assert window.wizard.state() == typed and not result.undo.isVisible()
+    assert window.wizard.state() == typed and not result.undo_button.isVisible()
 
 
 def test_undo_is_withdrawn_once_the_answers_are_edited(qtbot, window, tmp_path):
     result = ask(qtbot, window, tmp_path, **RENTER)
     press(qtbot, window, offered(result, "Allow spot"))
-    assert result.advice.picks["recommended"].offer.pricing == "spot" and result.undo.isVisible()
+    assert result.advice.picks["recommended"].offer.pricing == "spot" and result.undo_button.isVisible()
     click(window.sidebar.steps[3])
     fill(window, budget="500")
-    assert not finish(qtbot, window).undo.isVisible()
+    assert not finish(qtbot, window).undo_button.isVisible()
     assert result.advice.request.needs.allow == {"spot"}
+
+
+def test_undo_leaves_what_was_changed_since_and_answers_to_its_shortcut(qtbot, window):
+    result = finish(qtbot, window)
+    press(qtbot, window, offered(result, "Prefer speed"))
+    QTest.keyClick(window.sliders.usage.slider, Qt.Key.Key_End)
+    settle(qtbot, window)
+    window.activateWindow()
+    qtbot.waitUntil(result.hasFocus)
+    with qtbot.waitSignal(window.asking.answered, timeout=30_000):
+        window.menus.actions["Undo"].trigger()
+    assert (result.advice.request.needs.prefer, result.advice.request.needs.hours_per_week) == ("balanced", 168)
+
+
+def test_a_suggestion_leaves_the_other_answers_as_they_were_typed(qtbot, window):
+    window.wizard.quotes.quotes.add([{"gpu": "RTX 3090", "price": "5000 USD"}])
+    result = finish(qtbot, window)
+    button = offered(result, "Prefer speed")
+    press(qtbot, window, button)
+    QTest.mouseDClick(button, Qt.MouseButton.LeftButton)
+    window.trying.apply("Prefer speed", {"prefer": "speed"})
+    assert window.wizard.answers()["quotes"][0]["price"] == "5000 USD"
+    press(qtbot, window, result.undo_button)
+    assert not result.undo_button.isVisible()
+    press(qtbot, window, offered(result, "Prefer speed"))
+    click(window.sidebar.steps[1])
+    click(window.wizard.workload.tiles["Run a model locally"])
+    assert window.wizard.answers()["no_cloud"]
+
+
+def test_a_pin_follows_its_listing_and_says_when_it_no_longer_fits(qtbot, window, tmp_path):
+    quotes = window.wizard.quotes.quotes
+    quotes.add([{"gpu": gpu, "price": "700"} for gpu in ("RTX 3090", "RTX 4070", "RTX 5070 Ti")])
+    result = finish(qtbot, window)
+    result.ways.toggle_pin("buy_new:quote:2")
+    quotes.set_value(quotes.stored()[1:])
+    press(qtbot, window, window.sidebar.advice)
+    assert result.ways.shown[3].option.gpu.short_name == "RTX 4070"
+    window.wizard.workload.fields["model"].set_value("qwen3-32b")
+    press(qtbot, window, window.sidebar.advice)
+    assert result.ways.columns[3].why_not.text().startswith("Too little memory")
+    assert len(ask(qtbot, window, tmp_path, **KEEPER).ways.shown) == 3
+
+
+def test_two_pins_fit_the_smallest_window(qtbot, window, tmp_path):
+    window.resize(window.minimumSize())
+    result = ask(qtbot, window, tmp_path, **STUDENT)
+    click(result.ways.columns[1].pin)
+    click(result.ways.columns[2].pin)
+    settle(qtbot, window)
+    qtbot.waitUntil(lambda: result.horizontalScrollBar().maximum() == 0 and result.ways.columns[4].head.x() > 0)
 
 
 def test_when_nothing_fits_each_of_the_nearest_ways_is_one_click_away(qtbot, window, tmp_path):
@@ -126,7 +177,7 @@ def test_when_nothing_fits_each_of_the_nearest_ways_is_one_click_away(qtbot, win
     for index in range(len(result.offers.offers)):
         press(qtbot, window, result.offers.buttons[index])
         reached.add(result.advice.picks["recommended"].way)
-        press(qtbot, window, result.undo)
+        press(qtbot, window, result.undo_button)
     assert reached == {"keep", "buy", "rent"}
 
 
@@ -154,7 +205,7 @@ def test_any_option_can_be_pinned_and_stays_when_it_passes_the_budget(qtbot, win
     assert table.isVisible() and label(result.ways.shown[2].option) in table.name.text()
     for at in (0, 1):
         table.view.selectRow(at)
-        if table.model.options[at].id not in result.ways.pinned:
+        if table.model.options[at].id not in result.ways.pinned_ids:
             click(table.pin)
             break
     assert ids(result)[3:] == [advised.id, table.model.options[at].id] and table.pin.text() == "Unpin"
@@ -162,7 +213,7 @@ def test_any_option_can_be_pinned_and_stays_when_it_passes_the_budget(qtbot, win
     settle(qtbot, window)
     assert ids(result)[3] == advised.id and result.ways.columns[3].caveat.text().startswith("Over your budget")
     click(result.ways.columns[3].pin)
-    assert len(ids(result)) == 4 and advised.id not in result.ways.pinned
+    assert len(ids(result)) == 4 and advised.id not in result.ways.pinned_ids
 
 
 def test_the_charts_draw_the_advice(qtbot, window):

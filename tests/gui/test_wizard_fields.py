@@ -107,14 +107,15 @@ def test_a_suggestions_change_is_shown_and_given_and_can_be_undone(new_wizard, c
     wizard.show()
     wizard.fill_in(typed_answers(api.decide(needs)), needs, None)
     before, advice = wizard.state(), api.decide(needs.changed(change))
-    wizard.amend(typed_answers(advice))
+    wizard.amend(typed_answers(advice), change)
+    after = wizard.state()
     for index, page in enumerate(wizard.pages[:4]):
         wizard.go_to(index)
         for key in page.fields.keys() & {key for key, value in change.items() if value is not None}:
             told_by_the_tile = key == "host" and wizard.computer.kind.choice == "laptop"
             assert page.fields[key].isVisible() or told_by_the_tile, key
     assert_asks_the_same(wizard, advice.request)
-    wizard.restore(before, wizard.origin)
+    wizard.take_back(before, after)
     assert wizard.state() == before and wizard.checked_needs() == needs
 
 
@@ -142,7 +143,7 @@ def test_a_plan_fills_the_pages_whatever_they_held(new_wizard, had):
     for plan in (*example_plans().values(), *ODD_COMPUTERS):
         request = api.check(Needs.from_answers({"model": "resnet-50"} | plan))
         wizard.computer.kind.buttons[had].click()
-        wizard.amend(request.needs.as_answers())
+        wizard.fill_in(request.needs.as_answers(), request.needs, None)
         assert_asks_the_same(wizard, request)
         wizard.restore(json.loads(json.dumps(wizard.state())))
         assert_asks_the_same(wizard, request)

@@ -4,11 +4,17 @@ from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QPushButton
 
 from advisor.gui.controls import Button
 from advisor.gui.widgets import Rows
 from advisor.present.offers import Offer
+
+
+class _OfferButton(Button):
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        event.ignore()  # by the second click it may be another offer
 
 
 class Offers(Rows):
@@ -28,7 +34,7 @@ class Offers(Rows):
             outcome.setAlignment(Qt.AlignmentFlag.AlignVCenter)
 
     def _add_name(self, row: int) -> QPushButton:
-        self.buttons.append(Button("", "offer"))
+        self.buttons.append(_OfferButton("", "offer"))
         self.buttons[-1].clicked.connect(partial(self._take, row))
         self._grid.addWidget(self.buttons[-1], row, 0)
         return self.buttons[-1]

@@ -38,7 +38,7 @@ class ResultPage(QScrollArea):
     def __init__(self, catalog: Catalog, theme: Theme, trying: Trying) -> None:
         super().__init__()
         self.advice: Decision | None = None
-        self.slices = Slices(self)
+        self.slices, self.undo = Slices(self), trying.undo  # the Edit menu calls the focused widget's
         self.about, self.words, self.asked = label(role="strong"), label(role="muted"), label(role="small")
         self.how = label(role="muted")
         self.how.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
@@ -50,8 +50,8 @@ class ResultPage(QScrollArea):
         self.headline, self._since, self.moves = label(role="role"), label(role="heading"), Rows()
         self._changes = card(self._since, prose(self.moves), spacing=4)
         self.ways, self.offers, self.tabs = Ways(), Offers(), Tabs(theme)
-        self.undo, self._made = Button("Undo", "offer"), label(role="role", wrap=False)
-        self._undoing = frame(row(self._made, self.undo, STRETCH, spacing=12))
+        self.undo_button, self._made = Button("Undo", "offer"), label(role="role", wrap=False)
+        self._undoing = frame(row(self._made, self.undo_button, STRETCH, spacing=12))
         self.cost_chart, self.why_not, self.assumptions = Chart(210), WhyNot(catalog), self.tabs.assumptions
         self._chart_card = card(self.cost_chart, STRETCH)
         for of_the_user in (self.about, self.words, self.verdict):
@@ -79,8 +79,9 @@ class ResultPage(QScrollArea):
         self.setWidget(frame(row(STRETCH, Grow(content, 1000), STRETCH, spacing=0, margin=16)))
         self._undoing.hide()
         self.offers.taken.connect(trying.apply)
-        self.undo.clicked.connect(trying.undo)
+        self.undo_button.clicked.connect(trying.undo)
         trying.undoable.connect(self._offer_undo)
+        trying.started_afresh.connect(self.ways.unpin_all)
         self.ways.changed.connect(self._follow_columns)
         self.ways.details_wanted.connect(self._open_option)
         self.ways.all_wanted.connect(self._open_option)
@@ -137,7 +138,7 @@ class ResultPage(QScrollArea):
     def _follow_columns(self, *, is_new: bool = False) -> None:
         assert self.advice
         options = {one.option.id: one.option for one in self.ways.shown if one.option}
-        self.tabs.options.show_pins(self.ways.pinned)
+        self.tabs.options.show_pins(self.ways.pinned_ids)
         self.tabs.show_advice(self.advice, [*options.values()], is_new=is_new)
         self.slices.run(self._show_rest(self.advice))
 
@@ -152,7 +153,7 @@ class ResultPage(QScrollArea):
     def _offer_undo(self, action: str) -> None:
         self._undoing.setVisible(bool(action))
         self._made.setText(f"Your answers were changed: {action}.")
-        self.undo.setAccessibleName(f"Undo: {action}")
+        self.undo_button.setAccessibleName(f"Undo: {action}")
 
     def _open_option(self, option_id: str | None = None) -> None:
         self.tabs.options.choose(option_id)
@@ -168,5 +169,5 @@ class ResultPage(QScrollArea):
 
     def _pin(self, option_id: str) -> None:
         self.ways.toggle_pin(option_id)
-        if option_id in self.ways.pinned:
+        if option_id in self.ways.pinned_ids:
             self.verticalScrollBar().setValue(0)

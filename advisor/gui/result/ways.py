@@ -1,11 +1,10 @@
 """Keep, buy and rent in aligned columns, with the options that the user has pinned beside them."""
 
-from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QEvent, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
-from PySide6.QtWidgets import QGridLayout, QLabel, QMenu, QWidget
+from PySide6.QtWidgets import QBoxLayout, QGridLayout, QLabel, QMenu, QWidget
 
 from advisor.api import Costed, Decision
 from advisor.gui.controls import Button, Panel, paint_rounded
@@ -20,7 +19,8 @@ MOST_PINNED = 2
 _MOST_OTHERS = 12
 _OTHERS = {"keep": "Other setups…", "buy": "Other cards…", "rent": "Other offers…"}
 _FIRST_ROW = 2  # under the titles and the names
-_PAD_PX = 10
+_PAD_PX, _COLUMN_PX, _BESIDE_PX = 10, 180, 340  # the last is for the sidebar and the rows' titles
+_Direction = QBoxLayout.Direction
 
 
 class _MemoryBar(QWidget):
@@ -48,11 +48,12 @@ class WayColumn:
         self.others, self.pin, self.details = (Button(text, "link") for text in ("", "Pin", "Details"))
         self.menu = QMenu(self.others)
         self._cells = {key: self._cell(key) for key in ROWS}
-        self._links = frame(row(self.others, self.pin, self.details, STRETCH, spacing=12))
+        self.links = row(self.others, self.pin, self.details, STRETCH, spacing=12)
+        self._links = frame(self.links)
         self.head = frame(row(self.title, Grow(self.tag)))
         self._parts = self.head, self.name, *self._cells.values(), self.caveat, self._links
         for at, part in enumerate(self._parts):
-            grid.addWidget(part, at, index)
+            grid.addWidget(part, at, index, Qt.AlignmentFlag.AlignTop if part is self._links else Qt.AlignmentFlag(0))
         self.why_not.setParent(grid.parentWidget())  # in the grid, a cell of several rows upsets their heights
         for text in (self.name, self.caveat, self.why_not, self.tag, *self.values.values(), *self.notes.values()):
             text.setMinimumWidth(1)  # a quote's long name must not widen the page
@@ -71,11 +72,11 @@ class WayColumn:
         for part in (*self._parts, self.why_not):
             part.hide()
 
-    def show(self, shown: Column, titles: dict[str, str], *, pinned: bool, can_pin: bool, has_others: bool) -> None:
+    def show(self, shown: Column, titles: dict[str, str], *, is_pin: bool, pinned: bool, has_others: bool) -> None:
         self.shown = shown
         self.head.show()
         self.title.setText(shown.title)
-        self.tag.setText("✓ Advised" if shown.chosen else "Pinned" if pinned else "")
+        self.tag.setText("✓ Advised" if shown.chosen else "Pinned" if is_pin else "")
         show_text(self.name, shown.name)
         beside_figures = bool(titles) and not shown.option
         show_text(self.caveat, "" if beside_figures else shown.caveat)
@@ -90,9 +91,10 @@ class WayColumn:
                 show_text(self.notes[key], cell.note)
         self.bar.share, self.bar.ink = shown.memory_share, QColor(WAY_COLOURS[shown.way])
         self.bar.update()
-        self._links.setVisible(shown.option is not None)
+        self._links.setVisible(shown.option is not None or is_pin)
+        self.details.setVisible(shown.option is not None)
         show_text(self.others, _OTHERS[shown.way] if has_others else "")
-        show_text(self.pin, "Unpin" if pinned else "Pin" if can_pin else "")
+        self.pin.setText("Unpin" if pinned else "Pin")
         for link in (self.pin, self.details):
             link.setAccessibleName(f"{link.text()}: {shown.name}")
 
@@ -106,7 +108,7 @@ class Ways(Panel):
         super().__init__()
         self._advice: Decision | None = None
         self._instead: dict[str, str] = {}  # by way, the id of what the user chose to see
-        self.pinned: list[str] = []
+        self._pinned: list[Costed] = []  # as they were when they were pinned
         self._grid = QGridLayout(self)
         self._grid.setContentsMargins(16, 18, 16 + _PAD_PX, 12)
         self._grid.setHorizontalSpacing(2 * _PAD_PX + 4)
@@ -118,8 +120,8 @@ class Ways(Panel):
         self.columns = [WayColumn(self._grid, index + 1) for index in range(len(ways.WAY_NAMES) + MOST_PINNED)]
         for one in self.columns:
             one.others.clicked.connect(partial(self._offer_others, one))
-            one.pin.clicked.connect(partial(self._on_option, one, self.toggle_pin))
-            one.details.clicked.connect(partial(self._on_option, one, self.details_wanted.emit))
+            one.pin.clicked.connect(partial(self._toggle, one))
+            one.details.clicked.connect(partial(self._ask_for_details, one))
 
     @property
     def shown(self) -> list[Column]:
@@ -132,9 +134,29 @@ class Ways(Panel):
         self._advice = advice
         self._fill()
 
+    @property
+    def pinned_ids(self) -> list[str]:
+        return [one.option.id for one in self.shown[len(ways.WAY_NAMES) :] if one.option]
+
     def toggle_pin(self, option_id: str) -> None:
-        kept = [one for one in self.pinned if one != option_id and self._find(one)]
-        self.pinned = kept if option_id in self.pinned else [*kept, option_id][-MOST_PINNED:]
+        assert self._advice
+        option = self._find(option_id)
+        kept = [pin for pin in self._pinned if getattr(ways.now(self._advice, pin), "id", None) != option_id]
+        self._pin(kept if option is None or len(kept) < len(self._pinned) else [*kept, option][-MOST_PINNED:])
+
+    def unpin_all(self) -> None:
+        self._pinned = []
+
+    def _toggle(self, one: WayColumn) -> None:
+        if (at := self.columns.index(one) - len(ways.WAY_NAMES)) >= 0:
+            if one.pin.hasFocus():  # its column is about to go
+                self.setFocus()
+            self._pin([pin for index, pin in enumerate(self._pinned) if index != at])
+        elif one.shown and one.shown.option:
+            self.toggle_pin(one.shown.option.id)
+
+    def _pin(self, options: list[Costed]) -> None:
+        self._pinned = options
         self._fill()
         self.changed.emit()
 
@@ -150,7 +172,8 @@ class Ways(Panel):
             ways.column(advice, option) if (option := self._find(self._instead.get(one.way))) else one
             for one in ways.columns(advice)
         ]
-        pins = [ways.column(advice, option)._replace(chosen=False) for option in map(self._find, self.pinned) if option]
+        pins = [ways.pinned(advice, pin) for pin in self._pinned]
+        pinned_ids = {one.option.id for one in pins if one.option}
         every = [*shown, *pins]
         titles = ways.row_titles(advice) if any(one.option for one in every) else {}
         for key, title in self._titles.items():
@@ -160,15 +183,15 @@ class Ways(Panel):
             if index >= len(every):
                 widgets.hide()
                 continue
-            one, pinned = every[index], index >= len(shown)
+            one, is_pin = every[index], index >= len(shown)
             others = (o for o in advice.options if o.way == one.way and o.pickable and o is not one.option)
-            can_pin = one.option is not None and one.option.id not in self.pinned
-            widgets.show(one, titles, pinned=pinned, can_pin=can_pin, has_others=not pinned and any(others))
+            pinned = is_pin or (one.option is not None and one.option.id in pinned_ids)
+            widgets.show(one, titles, is_pin=is_pin, pinned=pinned, has_others=not is_pin and any(others))
         self.update()
 
-    def _on_option(self, one: WayColumn, act: Callable[[str], object]) -> None:
+    def _ask_for_details(self, one: WayColumn) -> None:
         assert one.shown and one.shown.option
-        act(one.shown.option.id)
+        self.details_wanted.emit(one.shown.option.id)
 
     def _offer_others(self, one: WayColumn) -> None:
         assert self._advice and one.shown
@@ -190,7 +213,10 @@ class Ways(Panel):
     def event(self, event: QEvent) -> bool:
         handled = super().event(event)
         if event.type() in (QEvent.Type.Resize, QEvent.Type.LayoutRequest):  # the grid has just been laid out
+            cramped = self.window().width() < scaled(_BESIDE_PX + _COLUMN_PX * len(self.shown))
             for one in self.columns:
+                one.links.setDirection(_Direction.TopToBottom if cramped else _Direction.LeftToRight)
+                one.links.setSpacing(0 if cramped else 12)
                 top = (one.name if one.name.text() else one.head).geometry().bottom() + scaled(8)
                 one.why_not.setGeometry(one.head.x(), top, one.head.width(), self.height() - top - _PAD_PX)
         return handled

@@ -3,6 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeyEvent
+
 from advisor.gui.controls import Button, Panel
 from advisor.gui.widgets import STRETCH, column, gpu_list, label, row
 from advisor.gui.wizard.fields import AmountField, Field, ListField, TextField
@@ -59,6 +62,12 @@ class QuoteForm(Panel):
         top = row(self._title, STRETCH, self.remove, self.done, spacing=14)
         self.setLayout(column(top, grid(inputs, 4, spacing=10), self.error, margin=16))
         self.error.hide()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.done.click()
+        else:
+            super().keyPressEvent(event)
 
     def number(self, number: int) -> None:
         self._title.setText(self._heading.format(number))

@@ -172,6 +172,7 @@ class QuotesField(Field):
         self.finished.emit()  # a mistake opens it again
 
     def _remove(self, entry: _Entry) -> None:
+        self.add_purchase.setFocus()  # what has the focus is about to go
         self._close(entry)
         self._entries.remove(entry)
         self._renumber()

@@ -1,6 +1,6 @@
 """Steps through the pages, and checks their answers with the same code as the command line."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -23,7 +23,7 @@ from advisor.gui.wizard.shortlist_page import ShortlistPage
 from advisor.gui.wizard.usage import UsagePage
 from advisor.gui.wizard.workload import WorkloadPage
 from advisor.inputs.fields import BUDGET, COMPUTER
-from advisor.inputs.needs import Needs
+from advisor.inputs.needs import FIELDS, Needs
 from advisor.inputs.plan import changed_title
 
 if TYPE_CHECKING:
@@ -111,12 +111,28 @@ class Wizard(QWidget):
     def fill_in(self, answers: Mapping[str, Any], needs: Needs, plan: "Plan | None") -> None:
         """`answers` are `needs`, in the form of `plans.answers_of`. An example has no `plan`."""
         self.words = {key: answers[key] for key in WORDS if key in answers}
-        self.amend(answers)
+        self._fill(lambda page: page.set_answers(answers))
+        self._before_sliding.clear()
         self.mark_origin(needs, self.answers(), plan, opened=True)
 
-    def amend(self, answers: Mapping[str, Any]) -> None:
-        """Replaces the answers, as if the user had edited them into these."""
-        self._fill(lambda page: page.set_answers(answers))
+    def amend(self, answers: Mapping[str, Any], keys: Collection[str]) -> None:
+        """Takes from `answers` the pages that ask for these keys. What is typed on the others stays as it is."""
+        asked = {key: page for page in self.pages for key in page.fields}
+        groups = {asked[key].group if key in asked else FIELDS[key].group for key in keys}
+        if self.workload.group in groups:  # the unit of the work may change
+            groups.add(self.usage.group)
+        follows_preset = not (self.budget.chosen or "no_cloud" in keys)
+        self._fill(lambda page: page.set_answers(answers) if page.group in groups else None)
+        self.budget.chosen = not follows_preset
+        self._before_sliding.clear()
+
+    def take_back(self, before: Mapping[str, Any], after: Mapping[str, Any]) -> None:
+        """Of what changed between two states, all that the user has not changed since."""
+        state = self.state()
+        for page in self.pages:
+            old, new, now = (one[page.group] for one in (before, after, state))
+            now.update({key: old.get(key) for key in new if old.get(key) != new[key] == now.get(key)})
+        self._fill(lambda page: page.restore(state[page.group]) if before[page.group] != after[page.group] else None)
         self._before_sliding.clear()
 
     def mark_origin(self, needs: Needs, answers: dict[str, Any], plan: "Plan | None", *, opened: bool) -> None:

@@ -85,14 +85,18 @@ class _Line:
 
 
 def read_pasted(catalog: Catalog, text: str, place: Place, had: Sequence[Quote], *, any_currency: bool) -> Pasted:
-    """With `any_currency`, the first price sets it."""
+    """With `any_currency`, the first price sets it, unless some listing is in the place's own."""
+    pasted = _read_all(catalog, text, place, had, place.currency)
+    return _read_all(catalog, text, place, had, None) if any_currency and not pasted.found else pasted
+
+
+def _read_all(catalog: Catalog, text: str, place: Place, had: Sequence[Quote], currency: str | None) -> Pasted:
     typed = text.splitlines()
     if len(typed) > MOST_LINES:
         raise InputError("listings", f"This is over {grouped(MOST_LINES)} lines. Paste only the listings to compare.")
     lines = [_read_line(catalog, number, line) for number, line in enumerate(typed, 1) if not _HEADING.fullmatch(line)]
     marked = [line for line in lines if line.names_gpu or line.prices]
     price_first = bool(marked) and marked[0].is_price and not any(map(_is_stray, lines[: lines.index(marked[0]) + 1]))
-    currency = None if any_currency else place.currency
     known = {(quote.name, quote.price, quote.condition) for quote in had}
     found: list[Found] = []
     unread, repeated = [], 0

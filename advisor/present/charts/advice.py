@@ -80,7 +80,7 @@ def cost_plot(advice: Decision, options: Sequence[Costed]) -> Plot:
         marks.append(Marks([(crossing, cost_by(pair.rental, request, crossing))], "text", "○", 10))
         notes.append(Note((crossing, top), f"Break-even: {plural(crossing, 'month', 2)}", (crossing > end / 2, 0)))
     amounts = [(amount, money(amount, advice.currency, short=True)) for amount in even_ticks(top, ROUND_STEPS)]
-    x = Axis(0, end * (1.04 + 0.021 * max(map(len, labels))), month_ticks(end), "Months")
+    x = Axis(0, end * (1.08 + 0.024 * max(map(len, labels))), month_ticks(end), "Months")
     y = Axis(min(-0.03 * top, *map(min, costs)), top, amounts, grid=True)
     return Plot("Cost over time", COST_CAPTION + _in_currency(advice), x, y, lines, marks, notes=notes)
 
