@@ -157,7 +157,8 @@ def month_name(iso_date: str) -> str:
 
 
 def day_name(iso_date: str) -> str:
-    return f"{int(iso_date[8:10])} {month_name(iso_date)}"
+    """Some sources give only a month."""
+    return f"{int(iso_date[8:10])} {month_name(iso_date)}" if iso_date[8:10] else month_name(iso_date)
 
 
 def listed(words: Sequence[str]) -> str:

@@ -86,13 +86,13 @@ def as_flags(change: Mapping[str, Any]) -> str:
     given, dropped = [], []
     for key, value in change.items():
         flag = FIELDS[key].flag or "--" + key.replace("_", "-")
-        if value is None or value == () or (value is False and FIELDS[key].default is False):
+        if value is None or value == [] or (value is False and FIELDS[key].default is False):
             dropped.append(flag)
         elif isinstance(value, bool):
             given.append(flag if value else f"--no-{flag[2:]}")
         else:
             values = (
-                value if isinstance(value, tuple) else [format(value, ".12g") if isinstance(value, float) else value]
+                value if isinstance(value, list) else [format(value, ".12g") if isinstance(value, float) else value]
             )
             given += [f"{flag} {one}" for one in values]
     return ", ".join(filter(None, [" ".join(given), f"without {' and '.join(dropped)}" if dropped else ""]))

@@ -132,7 +132,7 @@ class _Trials:
             yield from self._allow("save-by-spot", ["spot"], most)
 
     def _allow(self, code: str, allowances: Sequence[str], most: float) -> Iterator[Finding]:
-        change = {"allow": tuple(sorted({*self._request.needs.allow, *allowances}))}
+        change = {"allow": sorted({*self._request.needs.allow, *allowances})}
         if (option := self._advised(change)) and option.total_cost < most:
             yield self._offer(code, change, option, allowed=[ALLOWANCES[name] for name in dict.fromkeys(allowances)])
 
@@ -150,7 +150,7 @@ class _Trials:
         if needs.min_speed and not needs.peak:  # which may be counted in it
             yield {"min_speed": None}
         if needs.region or needs.providers:
-            yield {"region": None, "providers": ()}
+            yield {"region": None} | ({"providers": []} if needs.providers else {})
         if any(self._setting.limits):
             yield dict.fromkeys(("max_card_watts", "max_length_mm", "max_slot_width")) | {"ecc": False}
 

@@ -46,7 +46,7 @@ def test_a_platform_plugin_that_cannot_be_loaded(tmp_path, monkeypatch):
     assert "libxcb-cursor0" in advice
 
 
-@pytest.mark.parametrize("name", [".ci/run", "README.md"])
+@pytest.mark.parametrize("name", [".ci/run", "docs/install.md"])
 def test_the_same_packages_are_named_everywhere(name):
     assert set(QT_PACKAGES.split()) <= set((ROOT / name).read_text(encoding="utf-8").split())
 

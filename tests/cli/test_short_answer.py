@@ -34,7 +34,7 @@ def test_the_flags_of_each_suggestion_make_something_fit(cli):
 
 def test_a_change_as_flags():
     assert as_flags({"budget": 2699.0, "no_cloud": True}) == "--budget 2699 --no-cloud"
-    assert as_flags({"allow": ("arm", "spot"), "checkpointing": False}) == "--allow arm --allow spot --no-checkpointing"
+    assert as_flags({"allow": ["arm", "spot"], "checkpointing": False}) == "--allow arm --allow spot --no-checkpointing"
     assert as_flags({"batch": 8, "jobs": None, "new_only": False}) == "--batch 8, without --jobs and --new-only"
 
 

@@ -92,7 +92,18 @@ def test_every_gpu_has_its_sheets(catalog):
 
 def test_cards_side_by_side(cli):
     shown = cli("catalog", "compare", "Titan Xp", "Tesla T4").out
-    for point in ("CUDA", "Tensor cores", "Memory", "Bandwidth", "ECC", "Interconnect", "FP64", "FP32", "FP16", "INT8"):
+    for point in (
+        "CUDA",
+        "Tensor cores",
+        "Memory",
+        "Memory bandwidth",
+        "ECC",
+        "Interconnect",
+        "FP64",
+        "FP32",
+        "FP16",
+        "INT8",
+    ):
         assert point in shown
     titan, t4 = cli("catalog", "compare", "Titan Xp", "Tesla T4", "--json").json["gpus"]
     assert (

@@ -37,6 +37,7 @@ def installed(monkeypatch):
 
 
 def test_a_failure_in_the_background_is_told_and_logged_and_the_answers_stay(qtbot, window, dialog, monkeypatch):
+    click(window.wizard.computer.details.toggle)
     fill(window, psu="550")
     with monkeypatch.context() as broken:
         broken.setattr(api, "decide", lambda needs: 1 / 0)

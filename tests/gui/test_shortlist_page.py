@@ -90,9 +90,9 @@ def test_it_follows_every_page_of_answers(qtbot, window, three):
     page = turn_to(qtbot, window)
     paste(qtbot, page, three)
     before = page.comparison.columns[1].cells["total"]
-    window.wizard.amend(window.wizard.answers() | {"assume": {"host_w": "900"}})
+    window.wizard.amend(window.wizard.answers() | {"assume": {"host_w": "900"}}, ["assume"])
     assert turn_to(qtbot, window).comparison.columns[1].cells["total"] != before
-    window.wizard.amend(window.wizard.answers() | {"own": "RTX 4090"})
+    window.wizard.amend(window.wizard.answers() | {"own": "RTX 4090"}, ["own"])
     assert turn_to(qtbot, window).headline.text().startswith("None of these is worth buying")
 
 

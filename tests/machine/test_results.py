@@ -44,7 +44,7 @@ def test_a_result_saved_on_one_machine_opens_on_another(bench, cli, tmp_path, mo
     for name in ("rented.json", "redirected.json"):
         assert cli("selftest", "--open", tmp_path / name, "--json").json == there.json
     shown = cli("selftest", "--open", tmp_path / "rented.json").out
-    assert "wrong data" in shown and "Usual RTX 3060" in shown
+    assert "wrong data" in shown and "Typical RTX 3060" in shown
     assert cli("selftest", "--list", "--json").json["results"] == []  # it is another machine's card
 
 

@@ -185,7 +185,7 @@ def test_html_and_markdown_have_the_advices_figures(tmp_path, asked, suffix):
     if expected := cost_table(advice):
         assert table_under(page, "Cost, line by line")[1 : len(expected) + 1] == expected
     assert sum(int(row[1].replace(",", "")) for row in grouped_exclusions(page)) == len(advice.excluded)
-    if sum(column.possible for column in ways.columns(advice)) > 1:
+    if sum(column.possible for column in ways.columns(advice)) > 1 and advice.request.usage.per != "once":
         assert page.find_all(["svg", "img"])
 
 

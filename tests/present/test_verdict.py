@@ -45,7 +45,7 @@ def test_keeping_says_what_a_month_costs():
 )
 def test_a_setting_that_it_depends_on_is_in_the_verdict(answers, setting, words):
     text, chosen, _ = advised("keep", **answers)
-    assert chosen.settings[setting] and re.search(rf"a month to run\. Run it with .*{words}", text)
+    assert chosen.settings[setting] and re.search(rf"a month to run\. To save memory, run it with .*{words}", text)
 
 
 def test_buying_says_what_is_paid_today_with_tax():
