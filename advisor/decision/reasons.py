@@ -8,9 +8,9 @@ from advisor.catalog.load import Catalog
 from advisor.catalog.own import BEFORE_TAX
 from advisor.catalog.records import LanguageModel
 from advisor.decision.mixes import is_alike, mix_parts
-from advisor.decision.ranking import Ranking
+from advisor.decision.ranking import Ranking, chosen_from
 from advisor.decision.records import BreakEven
-from advisor.decision.rule import counts_speed
+from advisor.decision.rule import counts_speed, table
 from advisor.decision.sensible import (
     about_faults,
     comfortable_speed,
@@ -27,6 +27,7 @@ from advisor.options.gather import keepable
 from advisor.options.option import Costed
 from advisor.options.placement import Placement, placer_for
 from advisor.options.request import Request
+from advisor.workloads.memory import estimate_memory
 
 _PART_TIME_SHARE = 0.2
 _NOTABLY_FASTER = 1.1
@@ -43,6 +44,8 @@ def about_choice(catalog: Catalog, request: Request, ranking: Ranking, pair: Bre
     if (needs.region or needs.providers) and not any(o.kind == "rent" and o.pickable for o in ranking.costed):
         yield alert("no-rental-left")
     if chosen is None:
+        if not (request.setting.owned or request.setting.workload.memory_only):
+            yield reason("needs-memory", needs_gib=estimate_memory(request.setting.workload).total_gib)
         if held := [o for o in ranking.options if o.kind != "keep" and o is not ranking.rental]:
             option = min(held, key=lambda option: (len(option.holds), option.total_cost))
             yield reason("not-advised", option=option, cost=money(option.against_budget), holds=option.holds)
@@ -157,6 +160,8 @@ def _against_other_ways(request: Request, ranking: Ranking, chosen: Costed) -> I
     if (rival := min(filter(None, others[chosen.way]), key=lambda option: option.total_cost, default=None)) is None:
         if chosen.way == "rent" and any(option.way == "buy" for option in ranking.contenders):
             yield reason("nothing-to-buy")
+        elif chosen.way != "keep":
+            yield from _against_runner_up(request, ranking, chosen)
         return
     totals: dict[str, object] = {
         "mine": money(chosen.total_cost),
@@ -175,6 +180,19 @@ def _against_other_ways(request: Request, ranking: Ranking, chosen: Costed) -> I
         yield reason("rival-is-unsound", rents=rival.way == "rent", fault=fault[0], **totals)
     elif chosen.way == "rent":
         yield reason("buying-saves-little", upfront=money(rival.upfront))
+
+
+def _against_runner_up(request: Request, ranking: Ranking, chosen: Costed) -> Iterator[Finding]:
+    """Where there is no other way, the next best GPU is what it has beaten."""
+    rest = [o for o in ranking.contenders if o.way == chosen.way and o.gpu.id != chosen.gpu.id]
+    if (rival := chosen_from(request, rest, table(request, rest))[0]) is None:
+        return
+    money, times = request.setting.place.money, chosen.speed.value / rival.speed.value
+    if rival.total_cost > chosen.total_cost:
+        totals = {"mine": money(chosen.total_cost), "theirs": money(rival.total_cost), "usage": request.usage}
+        yield reason("costs-less-than-next", rival=rival, **totals)
+    elif counts_speed(request) and times > _NOTABLY_FASTER:
+        yield reason("faster-than-rival", rival=rival, times=times)
 
 
 def _against_wholes(request: Request, ranking: Ranking, mix: Costed) -> Iterator[Finding]:

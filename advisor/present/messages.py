@@ -193,7 +193,8 @@ def _does(option: Costed, request: Request) -> str:
         does = f"{'does' if speed.unit != AUDIO else 'runs at'} about {rate(speed.value, speed.unit, 2)}{each}"
     if placed.prompt_speed and (wait_s := placed.fit.workload.context / placed.prompt_speed) > _NOTABLE_WAIT_S:
         does += f" and reads a full context in {figure(wait_s, 2)} seconds"
-    who = f"{'Your' if option.kind == 'keep' else 'The'} {option.gpu.short_name if option.count == 1 else 'setup'}"
+    what = "computer" if option.system else option.gpu.short_name if option.count == 1 else "setup"
+    who = f"{'Your' if option.kind == 'keep' else 'The'} {what}"
     return f"{who} {does}, using {gib(placed.fit.need.value)} of {has}."
 
 

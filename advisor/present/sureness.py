@@ -28,6 +28,8 @@ def sureness_words(request: Request, sure: Sureness) -> str:
 
 
 def odds_words(request: Request, sure: Sureness) -> str:
+    if request.setting.no_cloud and not request.setting.owned and sure.percent == 100:
+        return "With renting ruled out, buying is the only way."
     text = f"{capitalised(VERBS[sure.way])} is the better choice in {cases(sure.percent)}."
     if sure.tip is None:
         return text

@@ -9,7 +9,7 @@ _INSTEAD = "{option} would cost about {paid} " + _WHEN + "."
 # Where there is a colon, what stands before it heads a group of them in a report.
 EXCLUSIONS = {
     "too-little-memory": "Too little memory: it has {has_gib} GiB{part:? usable}{several:? on each GPU} and this needs "
-        "{savers:?at least }{needs_gib}.",
+        "{savers:?at least }{needs_gib} GiB.",
     "under-min-memory": "Too little memory: it has {has_gib:n} GiB and you asked for {asked_gib:n}.",
     "too-slow": "Too slow: about {speed} {unit}, and you asked for {least:6}.{close:? It may yet reach {high:2}.}",
     "under-min-speed": "It is slower than you asked for.",
@@ -65,7 +65,7 @@ OF_OPTIONS = {
     "no-int8": "It has no fast INT8, so the speed is for floating point.",
     "check-runtime": "It has no CUDA: check that {runtime} runs this on {vendor} GPUs.",
     "no-cuda": "It is not an NVIDIA GPU: {runtime} runs on it through {vendor:platform}, but many AI tools do not."
-        "{unlisted:? Use Vulkan, as AMD does not list this GPU for ROCm.}",
+        "{unlisted:? Choose Vulkan, as AMD does not list this GPU for ROCm.}",
     "unmeasured-software": "You named no model, and not all software runs on {vendor} GPUs.",
     "unmeasured": "No {family} GPU has been measured on this kind of work.",
     "unmeasured-together": "Several {vendor} cards together have not been measured.",
@@ -170,8 +170,10 @@ OF_THE_CHOICE = {
     "own-is-slow": "The replacement is {times:2} times as fast as your {own:label}.",
     "costs-less-than-replacing": "{rival:capital} would cost {theirs} {usage:over}, against {mine} to keep.",
     "costs-less-than-rent": "Buying costs {mine} {usage:over} after resale, against {theirs} to rent"
-        "{faster:? for the same hours}{slower:? at {share:%} of the speed}.",
+        "{faster:? a faster GPU for the same hours}{slower:? at {share:%} of the speed}.",
     "costs-less-than-buy": "Renting costs {mine} {usage:over}, against {theirs} to buy, run and resell.",
+    "costs-less-than-next": "This costs {mine} {usage:over}, against {theirs} for the next best, {rival:named}.",
+    "needs-memory": "This work needs about {needs_gib} GiB of GPU memory.",
     "renting-is-a-chore": "Your own GPU is always at hand, where a rented machine must be started for each session.",
     "faster-than-rival": "This is {times:2} times as fast as {rival}.",
     "rival-is-unsound": "{rents:?Renting|Buying} would cost {theirs} {usage:over}, but is passed over. {fault}",

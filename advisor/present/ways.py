@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from advisor.decision.measures import in_order
 from advisor.decision.records import Decision
-from advisor.decision.sensible import about_faults
+from advisor.decision.sensible import about_faults, strain
 from advisor.options.cost import paid_today, per_month
 from advisor.options.option import Costed
 from advisor.present import names
@@ -16,6 +16,7 @@ from advisor.text import capitalised, money_in, number
 
 WAY_NAMES = {"keep": "Keep", "buy": "Buy", "rent": "Rent"}
 _FASTER = 1.15
+_STRAINS: dict[str | None, str] = {"old": "Current software has dropped it.", "tight": "Its memory is tight."}
 TODAY, MONTHLY, TOTAL, MEMORY, SPEED = ROWS = ("today", "monthly", "total", "memory", "speed")
 
 
@@ -142,6 +143,8 @@ def _caveat(advice: Decision, option: Costed, possible: bool) -> str:
     if not possible and option.against_budget > request.budget_cap:
         over = money_in(advice.currency)(option.against_budget - request.budget_cap)
         return f"Over your budget by {over}{'' if option.hardware else ' in all'}."
+    if option.kind == "keep":
+        return _STRAINS.get(strain(option, request), "")
     if (own := advice.best["keep"]) and option.replaces_own and option.speed.value < _FASTER * own.speed.value:
         return "It is not a real step up from yours."
     return "".join(say(fault) for fault in [*about_faults(request, option)][-1:])

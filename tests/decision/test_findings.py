@@ -209,3 +209,15 @@ def test_a_card_that_may_yet_be_fast_enough_is_tried_first():
 def test_a_small_card_is_no_burden_for_work_that_takes_little_of_it():
     decision = ask(**DETECTOR, streams=2, fps=10, precision="fp16", utilization=100, own="GTX 1660 Super")
     assert decision.picks["recommended"].kind == "keep"
+
+
+def test_with_no_other_way_the_reason_is_the_next_best_gpu():
+    decision = ask(task="infer", model="gpt-oss-120b", host="none", budget=5000, no_cloud=True)
+    why = next(one for one in decision.findings if one.code in ("costs-less-than-next", "faster-than-rival"))
+    assert why.values["rival"].gpu.id != decision.picks["recommended"].gpu.id
+
+
+def test_when_nothing_fits_the_need_for_memory_is_a_reason():
+    decision = ask(task="train", model="7B", hours_per_week=30, budget=500)
+    (why,) = (one for one in decision.findings if one.code == "needs-memory")
+    assert why.values["needs_gib"] == decision.memory.total_gib
