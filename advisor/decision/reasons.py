@@ -186,6 +186,8 @@ def _against_runner_up(request: Request, ranking: Ranking, chosen: Costed) -> It
     """Where there is no other way, the next best GPU is what it has beaten."""
     rest = [o for o in ranking.contenders if o.way == chosen.way and o.gpu.id != chosen.gpu.id]
     if (rival := chosen_from(request, rest, table(request, rest))[0]) is None:
+        if rest and request.needs.budget is not None:
+            yield reason("only-one-in-budget")
         return
     money, times = request.setting.place.money, chosen.speed.value / rival.speed.value
     if rival.total_cost > chosen.total_cost:
@@ -193,6 +195,8 @@ def _against_runner_up(request: Request, ranking: Ranking, chosen: Costed) -> It
         yield reason("costs-less-than-next", rival=rival, **totals)
     elif counts_speed(request) and times > _NOTABLY_FASTER:
         yield reason("faster-than-rival", rival=rival, times=times)
+    elif fault := [*about_faults(request, rival)][-1:]:
+        yield reason("next-is-unsound", rival=rival, fault=fault[0])
 
 
 def _against_wholes(request: Request, ranking: Ranking, mix: Costed) -> Iterator[Finding]:

@@ -35,9 +35,9 @@ def what_ifs(catalog: Catalog, request: Request, ranking: Ranking) -> Iterator[F
     trials, chosen = _Trials(catalog, request), ranking.picks["recommended"]
     yield from trials.to_keep(chosen)
     if chosen is None:
-        yield from trials.more_money(ranking)
-        yield from trials.allowing(ranking)
         yield from trials.to_fit()
+        yield from trials.allowing(ranking)
+        yield from trials.more_money(ranking)
     if chosen and assumes_desktop(request, chosen):
         yield trials.without_desktop(ranking)
     if chosen and counts_speed(request):

@@ -6,7 +6,7 @@ from advisor.decision.records import Decision
 from advisor.options.option import Costed
 from advisor.present import ways, wording
 from advisor.present.messages import warnings_of
-from advisor.present.names import LINE_NAMES
+from advisor.present.names import LINE_NAMES, times
 from advisor.present.sheet import Block, Sheet, Table
 from advisor.present.sureness import sureness_words
 from advisor.present.verdict import answer
@@ -56,7 +56,7 @@ def costs(advice: Decision, options: Sequence[Costed]) -> list[Block]:
         if any(line in one.cost_lines for one in options)
     ]
     rows.append([titles[ways.TOTAL], *(cash(one.total_cost) for one in options)])
-    header = ["", *(f"{ways.WAY_NAMES[one.way]} {one.gpu.short_name}" for one in options)]
+    header = ["", *(f"{ways.WAY_NAMES[one.way]} {times(one.count, one.gpu)}" for one in options)]
     return [Table(rows, header, figures=range(1, len(header)), strong=[len(rows) - 1])]
 
 

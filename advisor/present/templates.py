@@ -173,6 +173,8 @@ OF_THE_CHOICE = {
         "{faster:? a faster GPU for the same hours}{slower:? at {share:%} of the speed}.",
     "costs-less-than-buy": "Renting costs {mine} {usage:over}, against {theirs} to buy, run and resell.",
     "costs-less-than-next": "This costs {mine} {usage:over}, against {theirs} for the next best, {rival:named}.",
+    "only-one-in-budget": "No other GPU that could do this is within your budget.",
+    "next-is-unsound": "The next best is {rival:named}. {fault}",
     "needs-memory": "This work needs about {needs_gib} GiB of GPU memory.",
     "renting-is-a-chore": "Your own GPU is always at hand, where a rented machine must be started for each session.",
     "faster-than-rival": "This is {times:2} times as fast as {rival}.",
