@@ -64,6 +64,11 @@ class GpuNames:
         named += [(f"{name} SXM", gpu) for name, gpu in named if gpu.form_factor == "SXM" and "SXM" not in name]
         return [_Entry(*split_name(name), gpu) for name, gpu in named]
 
+    @cached_property
+    def _listed(self) -> dict[str, Gpu]:
+        """By the names in the window's lists, which spares its start the reading of all the others."""
+        return {gpu.short_name: gpu for gpu in self._gpus.values() if not gpu.is_own}
+
     def _fitting(self, typed: Name) -> list[_Entry]:
         return [entry for entry in self._entries if entry.words - _OPTIONAL <= typed.words <= entry.words]
 
@@ -110,6 +115,8 @@ class GpuNames:
 
     def find(self, name: str, field: str) -> Gpu:
         """The GPU that a user means, or an error that helps them to say it."""
+        if listed := self._listed.get(name):
+            return listed
         if name.lower() in self._gpus and len(self.candidates(name)) <= 1:
             return self._gpus[name.lower()]
         found = self.candidates(name)

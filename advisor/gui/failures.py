@@ -6,17 +6,20 @@ import threading
 import time
 import traceback
 from functools import cache
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Qt, QUrl, Signal
 from PySide6.QtGui import QDesktopServices, QGuiApplication
 from PySide6.QtWidgets import QApplication, QDialog, QWidget
 
-from advisor.api.detection import Detection
 from advisor.errors import MEANT_FOR_PEOPLE
 from advisor.gui.controls import Button
 from advisor.gui.widgets import STRETCH, column, label, row, text_box
 from advisor.store import error_log
 from advisor.text import one_line
+
+if TYPE_CHECKING:
+    from advisor.api.detection import Detection
 
 _SAME_WITHIN_S = 2  # an error in painting comes again as soon as its dialog closes
 _WENT_WRONG = "Something went wrong", "This is a fault in GPU Advisor. What you asked for may not have been done."

@@ -44,7 +44,8 @@ def launch() -> int:
         os._exit(_refuse(*_diagnose(plugins, said)))  # Qt aborts as soon as this handler returns
 
     QtCore.qInstallMessageHandler(on_message)
-    app = QtWidgets.QApplication(["gpu-advisor"])
+    # The one style that takes a palette on every system. Setting it from Python would slow the start.
+    app = QtWidgets.QApplication(["gpu-advisor", "-style", "Fusion"])
     QtCore.qInstallMessageHandler(None)
 
     app.setApplicationName("gpu-advisor")

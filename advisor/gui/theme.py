@@ -123,7 +123,6 @@ def _system_starts_dark() -> bool:
 @cache
 def _set_up() -> None:
     _system_starts_dark()
-    QApplication.setStyle("Fusion")  # the one style that takes a palette on every system
     QApplication.setFont(font())
 
 

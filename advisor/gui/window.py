@@ -13,7 +13,6 @@ from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
 
 from advisor import api
 from advisor.api import Costed, Decision, Workload, current_catalog
-from advisor.api.detection import Detection
 from advisor.catalog.load import Catalog
 from advisor.errors import CannotStore
 from advisor.files import resources_folder
@@ -34,10 +33,10 @@ from advisor.gui.widgets import column, frame, row, show_gpu_names
 from advisor.gui.wizard.wizard import STEPS, Wizard
 from advisor.inputs.needs import Needs
 from advisor.present.sheet import Sheet
-from advisor.present.verdict import verdict
 from advisor.store import error_log, remembered
 
 if TYPE_CHECKING:
+    from advisor.api.detection import Detection
     from advisor.api.selftests import Outcome
     from advisor.gui.catalog.page import CatalogPage
     from advisor.gui.plans.page import SavedPage
@@ -50,7 +49,7 @@ _NEEDED_LATER = ("gui.catalog.page", "gui.selftest.page", "gui.sheets", "present
 
 
 class MainWindow(QMainWindow):
-    def __init__(self, detect: Callable[[], Detection] = api.detect) -> None:
+    def __init__(self, detect: Callable[[], "Detection"] = api.detect) -> None:
         super().__init__()
         self._catalog, self._detect, look = current_catalog(), detect, {}
         with suppress(CannotStore):  # the Saved page tells of it
@@ -183,7 +182,7 @@ class MainWindow(QMainWindow):
         self._catalog = catalog
         self.sidebar.show_date(catalog)
 
-    def _show_detection(self, detection: Detection) -> None:
+    def _show_detection(self, detection: "Detection") -> None:
         self._detection = failures().detection = detection
         self.wizard.computer.show_detection(detection)
         if self.desk.bar.isVisible():
@@ -267,7 +266,7 @@ class MainWindow(QMainWindow):
         page.show_advice(advice, self.desk.follow(advice), is_new=True)
         self._turn_to(page)
         page.setFocus()
-        announce(page, verdict(advice))
+        announce(page, page.verdict.text())
         self.sidebar.advice.setChecked(True)
         self.sliders.start(advice.request)
         self.desk.drafts.remember()

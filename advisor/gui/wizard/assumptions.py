@@ -32,14 +32,16 @@ class AssumptionsPage(Page):
             row(self.reset, STRETCH),
             self._cards,
         )
+        self._waiting: dict[str, Any] = {}  # remembered values whose fields are not made yet
         self.making = self._make_fields()
 
     def _make_fields(self) -> Iterator[None]:
-        """They are half of the wizard's, so the first paint does not wait for them. Until then all are empty."""
+        """They are half of the wizard's, so the first paint does not wait for them."""
         for title, names in GROUPS.items():
             made = [AmountField(name, EXPLANATIONS[name].label, hint=EXPLANATIONS[name].reason) for name in names]
             self._cards.addWidget(card(label(title, "heading"), grid(made, 3)))
             for field in made:
+                field.set_value(self._waiting.pop(field.key, None))
                 self.fields[field.key] = field
                 self.field_added.emit(field)
             self._show_defaults()
@@ -50,14 +52,22 @@ class AssumptionsPage(Page):
         super().showEvent(event)
 
     def state(self) -> dict[str, Any]:
-        return dict.fromkeys(EXPLANATIONS) | super().state()
+        return dict.fromkeys(EXPLANATIONS) | self._waiting | super().state()
+
+    def restore(self, state: Mapping[str, Any]) -> None:
+        unmade = EXPLANATIONS.keys() - self.fields.keys()
+        super().restore({key: value for key, value in state.items() if key not in unmade})
+        self._waiting = {name: str(state[name]) for name in unmade if state.get(name) is not None}
 
     def _fill(self, values: Mapping[str, Any]) -> None:
+        self._waiting = {}
         while any(values.get(name) is not None for name in EXPLANATIONS.keys() - self.fields.keys()):
             next(self.making)
         super()._fill(values)
 
     def answers(self) -> dict[str, Any]:
+        while self._waiting:
+            next(self.making)
         return {"assume": super().answers()}
 
     def set_answers(self, answers: Mapping[str, Any]) -> None:

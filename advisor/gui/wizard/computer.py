@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 from PySide6.QtCore import Signal
 
 from advisor import api
-from advisor.api.detection import Detection
 from advisor.catalog.load import Catalog
 from advisor.catalog.owned import find_owned
 from advisor.catalog.records import Gpu
@@ -18,10 +17,9 @@ from advisor.gui.wizard.fields import ButtonsField, ListField, choices_of, plain
 from advisor.gui.wizard.page import Page, Shelf, offer
 from advisor.gui.wizard.tested import TestedField
 from advisor.inputs.fields import COMPUTER
-from advisor.present.detection import sized_name
-from advisor.present.messages import say_all
 
 if TYPE_CHECKING:
+    from advisor.api.detection import Detection
     from advisor.api.selftests import Outcome
 
 NO_GPU = "None"
@@ -86,7 +84,10 @@ class ComputerPage(Page):
         self._remarks.hide()
         self.test.hide()
 
-    def show_detection(self, detection: Detection) -> None:
+    def show_detection(self, detection: "Detection") -> None:
+        from advisor.present.detection import sized_name  # like detection, no part of the first paint
+        from advisor.present.messages import say_all
+
         counts = Counter(sized_name(gpu) for gpu in detection.gpus if not gpu.error)
         named = [name if count == 1 else f"{count} × {name}" for name, count in counts.items()]
         nothing = "No working GPU was found" if detection.gpus else "No GPU was found"

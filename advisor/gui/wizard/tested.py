@@ -4,7 +4,6 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from advisor.api.detection import Detection
 from advisor.catalog.load import Catalog
 from advisor.catalog.owned import find_owned
 from advisor.errors import InputError
@@ -12,6 +11,7 @@ from advisor.gui.wizard.fields import CheckField
 from advisor.store.home import kept_paths
 
 if TYPE_CHECKING:
+    from advisor.api.detection import Detection
     from advisor.api.selftests import Outcome
 
 

@@ -19,8 +19,6 @@ from advisor.gui.wizard.model import ModelField
 from advisor.gui.wizard.page import Page, Shelf, grid
 from advisor.inputs.fields import WORK
 from advisor.inputs.needs import Needs
-from advisor.present.messages import say
-from advisor.present.room import room_sentences
 from advisor.present.work import described
 from advisor.text import grouped
 
@@ -157,6 +155,9 @@ class WorkloadPage(Page):
             return
         workload = self._workload = request.setting.workload
         if owned := request.setting.owned:
+            from advisor.present.messages import say  # no part of the first paint
+            from advisor.present.room import room_sentences
+
             room = api.room_on(request.needs, owned)
             said = *room_sentences(room, owned, workload, "your"), *map(say, api.room_notes(request.needs, owned, room))
             show_text(self.room, " ".join(said))
