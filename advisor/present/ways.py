@@ -38,8 +38,11 @@ class Column(NamedTuple):
 
     @property
     def title(self) -> str:
-        with_peaks = self.option and self.option.peak and self.way != "rent"
-        return WAY_NAMES[self.way] + (" and rent" if with_peaks else "")
+        return way_name(self.option) if self.option else WAY_NAMES[self.way]
+
+
+def way_name(option: Costed) -> str:
+    return WAY_NAMES[option.way] + (" and rent" if option.peak and option.way != "rent" else "")
 
 
 def row_titles(advice: Decision) -> dict[str, str]:

@@ -213,7 +213,9 @@ def test_a_small_card_is_no_burden_for_work_that_takes_little_of_it():
 
 def test_with_no_other_way_the_reason_is_the_next_best_gpu():
     decision = ask(task="infer", model="gpt-oss-120b", host="none", budget=5000, no_cloud=True)
-    why = next(one for one in decision.findings if one.code in ("costs-less-than-next", "faster-than-rival"))
+    assert "only-one-in-budget" in {one.code for one in decision.findings}
+    decision = ask(task="infer", model="qwen3-8b", budget=700, no_cloud=True)
+    (why,) = (one for one in decision.findings if one.code == "costs-less-than-next")
     assert why.values["rival"].gpu.id != decision.picks["recommended"].gpu.id
 
 

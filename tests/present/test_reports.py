@@ -137,7 +137,7 @@ def test_a_business_gets_a_cash_flow_that_adds_up(tmp_path, asked):
     table = table_under(page, "Cash flow")
     titles, *flows = table if table[0][-1] == "Total" else zip(*table, strict=True)
     columns = {column.title: column for column in ways.columns(advice)}
-    assert titles[1] == "Today" and flows[0][0] == chosen.way.capitalize() and len(flows) == 2
+    assert titles[1] == "Today" and flows[0][0] == ways.way_name(chosen) and len(flows) == 2
     for way, *cells in flows:
         *parts, total = (float(re.sub(r"[^\d.-]", "", cell.replace("−", "-")) or 0) for cell in cells)
         assert (cells[0], cells[-1]) == (columns[way].cells["today"].text, columns[way].cells["total"].text)

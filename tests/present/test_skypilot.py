@@ -4,8 +4,8 @@ import pytest
 import yaml
 
 from advisor.inputs.examples import example_plans
+from advisor.present import ways
 from advisor.present.formats.skypilot import CLOUDS, names_of, task_for
-from advisor.present.verdict import verdict
 from tests.helpers import ask
 from tests.reports import MARKUP
 
@@ -65,7 +65,7 @@ def test_the_disk_holds_the_clouds_boot_image_and_the_model(provider):
 def test_a_mix_says_how_many_to_launch_for_a_peak():
     advice = ask(**example_plans()["team"], providers=list(CLOUDS))
     count = advice.picks["recommended"].peak.instances
-    assert count > 1 and f"and rent {count} instances" in verdict(advice)
+    assert count > 1 and f"and {count} instances" in ways.name(advice.picks["recommended"])
     assert f"For a peak, launch {count}," in task_for(advice).text
 
 

@@ -117,7 +117,7 @@ class Wizard(QWidget):
 
     def amend(self, answers: Mapping[str, Any], keys: Collection[str]) -> None:
         """Takes from `answers` the pages that ask for these keys. What is typed on the others stays as it is."""
-        asked = {key: page for page in self.pages for key in page.fields}
+        asked = {key: page for page in self.pages for key in page.fields} | {"assume": self.assumptions}
         groups = {asked[key].group if key in asked else FIELDS[key].group for key in keys}
         if self.workload.group in groups:  # the unit of the work may change
             groups.add(self.usage.group)

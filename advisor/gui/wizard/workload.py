@@ -147,6 +147,9 @@ class WorkloadPage(Page):
         self.arrange(self._in_view, *(["precision"] if language and not trains else []), "context")
 
     def preview(self, request: Request | None) -> None:
+        from advisor.present.messages import say  # no part of the first paint
+        from advisor.present.room import room_sentences
+
         self.memory_bar.show_memory(api.memory(request.needs) if request else None)
         self._reading.setText("")
         self.room.hide()
@@ -155,9 +158,6 @@ class WorkloadPage(Page):
             return
         workload = self._workload = request.setting.workload
         if owned := request.setting.owned:
-            from advisor.present.messages import say  # no part of the first paint
-            from advisor.present.room import room_sentences
-
             room = api.room_on(request.needs, owned)
             said = *room_sentences(room, owned, workload, "your"), *map(say, api.room_notes(request.needs, owned, room))
             show_text(self.room, " ".join(said))

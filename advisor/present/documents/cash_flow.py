@@ -6,7 +6,7 @@ from advisor.present.documents.front import rival
 from advisor.present.documents.model import SmallPrint, cash
 from advisor.present.names import VERBS
 from advisor.present.sheet import Block, Table
-from advisor.present.ways import WAY_NAMES
+from advisor.present.ways import way_name
 from advisor.text import figure, listed
 
 _MOST_PERIODS, _MOST_ACROSS = 5, 7
@@ -29,7 +29,7 @@ def cash_flow_blocks(advice: Decision) -> list[Block]:
     }
     columns |= {title: amounts for title, amounts in further.items() if any(amounts)}
     columns["Total"] = [option.total_cost for option in options]
-    blocks: list[Block] = [_table(advice, [WAY_NAMES[option.way] for option in options], columns)]
+    blocks: list[Block] = [_table(advice, [way_name(option) for option in options], columns)]
     if not once:
         each = listed([f"{cash(advice, option.total_cost / months)} for {VERBS[option.way]}" for option in options])
         blocks.append(f"With everything counted, the cost a month is {each}.")
