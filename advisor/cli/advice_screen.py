@@ -10,7 +10,6 @@ import click
 from advisor.api import Costed, Decision
 from advisor.cli.layout import block_lines, section, table, wrap, wrapped_table
 from advisor.inputs.needs import FIELDS
-from advisor.options.cost import paid_today
 from advisor.present import comparisons, details, ways, wording
 from advisor.present.assumptions import EXPLANATIONS
 from advisor.present.messages import say, warnings_of
@@ -125,7 +124,7 @@ def _options(advice: Decision) -> Iterator[str]:
         "Memory": lambda option: f"{option.memory_gib:g} GiB",
         capitalised(scale.name): lambda option: figure(scale.value(option.speed.value)),
         **({"Time": lambda option: duration(option.job_hours(request.usage))} if request.usage.per else {}),
-        "Today": lambda option: money(paid_today(option, request)),
+        "Today": partial(wording.today, advice),
         "In all": lambda option: money(option.total_cost),
         wording.unit_cost_name(advice): partial(wording.unit_cost, advice),
     }

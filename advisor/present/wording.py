@@ -11,7 +11,7 @@ from advisor.estimate import Estimate
 from advisor.findings import Finding
 from advisor.inputs.assumptions import Assumptions
 from advisor.inputs.needs import Needs
-from advisor.options.cost import resale_estimate
+from advisor.options.cost import paid_today, resale_estimate
 from advisor.options.option import Costed
 from advisor.options.supply import needed_plugs, needed_psu_w
 from advisor.present.messages import judged, say, say_all
@@ -128,6 +128,10 @@ def why_picked(advice: Decision, roles: Iterable[str], option: Costed) -> str:
 def about_plan(advice: Decision) -> str:
     """The plan's own title and description."""
     return ". ".join(filter(None, (advice.request.needs.title, advice.request.needs.about)))
+
+
+def today(advice: Decision, option: Costed) -> str:
+    return money(paid_today(option, advice.request), advice.currency)
 
 
 def cost_unit(advice: Decision) -> tuple[float, str]:

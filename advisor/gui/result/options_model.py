@@ -8,7 +8,6 @@ from PySide6.QtCore import QAbstractTableModel, Qt
 from advisor.api import Costed, Decision
 from advisor.gui.table import ROOT, Index, Role, alignment
 from advisor.gui.tips import explained, tooltip
-from advisor.options.cost import paid_today
 from advisor.present import names, wording
 from advisor.present.messages import warnings_of
 from advisor.present.names import KIND_NAMES
@@ -33,17 +32,13 @@ def _note(advice: Decision, option: Costed) -> str:
     return plural(count, "warning") if (count := len(warnings_of(option))) else ""
 
 
-def _money(advice: Decision, amount: float) -> str:
-    return money(amount, advice.currency)
-
-
 COLUMNS = (
     _Column("Way", lambda o: o.kind, lambda a, o: KIND_NAMES[o.kind], is_figure=False),
     _Column("GPU", lambda o: names.label(o), lambda a, o: names.label(o), is_figure=False),
     _Column("Memory", lambda o: o.memory_gib, lambda a, o: f"{number(o.memory_gib)} GiB"),
     _Column("", lambda o: o.speed.value, lambda a, o: ""),  # its unit is the model's to choose
-    _Column("Today", lambda o: o.upfront, lambda a, o: _money(a, paid_today(o, a.request))),
-    _Column("In all", lambda o: o.total_cost, lambda a, o: _money(a, o.total_cost)),
+    _Column("Today", lambda o: o.upfront, wording.today),
+    _Column("In all", lambda o: o.total_cost, lambda a, o: money(o.total_cost, a.currency)),
     _Column("", lambda o: o.cost_per_work, wording.unit_cost),
     _Column("Time", lambda o: o.hours, lambda a, o: duration(o.job_hours(a.request.usage))),
     _Column("Note", lambda o: (not o.pickable, len(warnings_of(o))), _note, is_figure=False),
