@@ -60,7 +60,7 @@ def test_the_window_finds_the_card_gives_advice_with_charts_and_opens_about(desk
             screen.xdotool("windowmove", window, 0, 0, "windowsize", window, 2800, 2200, "windowfocus", window)
             screen.wait_for("RTX ?3060", screen.words)
             screen.xdotool("key", "--delay", 500, *["Return"] * 4)
-            screen.wait_for(r"(?=.*best value)(?=.*cost over time)(?=.*months)", screen.words)
+            screen.wait_for(r"(?=.*keep your)(?=.*cost over time)(?=.*months)", screen.words)
             screen.xdotool("key", "--delay", 500, "alt+h", "a")
             screen.wait_for(r"(?=.*version \d)(?=.*software licences)", screen.words)  # the version comes with the list
             assert process.poll() is None
