@@ -1,15 +1,14 @@
 """What `recommend` prints for people."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import zip_longest
-from typing import Any
 
 import click
 
 from advisor.api import Costed, Decision
+from advisor.cli.flags import as_flags
 from advisor.cli.layout import block_lines, section, table, wrap, wrapped_table
-from advisor.inputs.needs import FIELDS
 from advisor.present import comparisons, details, ways, wording
 from advisor.present.assumptions import EXPLANATIONS
 from advisor.present.messages import say, warnings_of
@@ -81,26 +80,10 @@ def _count(lines: Sequence[str]) -> int:
     return sum(line.count("\n") + 1 for line in lines)
 
 
-def as_flags(change: Mapping[str, Any]) -> str:
-    given, dropped = [], []
-    for key, value in change.items():
-        flag = FIELDS[key].flag or "--" + key.replace("_", "-")
-        if value is None or value == [] or (value is False and FIELDS[key].default is False):
-            dropped.append(flag)
-        elif isinstance(value, bool):
-            given.append(flag if value else f"--no-{flag[2:]}")
-        else:
-            values = (
-                value if isinstance(value, list) else [format(value, ".12g") if isinstance(value, float) else value]
-            )
-            given += [f"{flag} {one}" for one in values]
-    return ", ".join(filter(None, [" ".join(given), f"without {' and '.join(dropped)}" if dropped else ""]))
-
-
 def _picks(advice: Decision) -> Iterator[str]:
     for roles, option in wording.panels(advice):
         costs = ", ".join(f"{name.lower()} {amount}" for name, amount in wording.cost_rows(advice, option))
-        rows = [*wording.facts(advice, option, everything=True), ("Cost", costs)]
+        rows = [*wording.facts(advice, option), ("Cost", costs)]
         lines = [wrap(value, f"  {name:<13}") for name, value in rows] + [wrap(w, "  ! ") for w in warnings_of(option)]
         lines.insert(0, wrap(wording.why_picked(advice, roles, option), "  "))
         yield from section(f"{wording.role_names(roles)} – {wording.heading(option)}", lines)

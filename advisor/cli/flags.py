@@ -8,9 +8,12 @@ import click
 
 from advisor import api
 from advisor.errors import InputError, quoted
+from advisor.files import same_file
 from advisor.inputs.amounts import Amount
 from advisor.inputs.fields import BREAKEVEN_FIGURES, WORK, Choice, Field, read_switch
 from advisor.inputs.needs import FIELDS, Needs
+from advisor.inputs.plan import override
+from advisor.present.plans import Plan
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 Decorator = Callable[[Any], Any]
@@ -43,8 +46,12 @@ def _metavar(parser: object, unit: str = "") -> str:
     return "|".join(parser.titles) if isinstance(parser, Choice) else "NAME"
 
 
+def _name(row: Field) -> str:
+    return row.flag or _flag(row.key)
+
+
 def _option(row: Field) -> Decorator:
-    name = row.flag or _flag(row.key)
+    name = _name(row)
     help_text = f"{row.help}  [default: {row.default_text}]" if row.default_text else row.help
     if row.parser is read_switch:  # one that is open by default can be set either way
         return switch(name if row.default is False else f"{name}/--no-{name[2:]}", help_text)
@@ -79,6 +86,28 @@ def answers(values: Mapping[str, Any]) -> dict[str, Any]:
     if "assume" in given:
         given["assume"] = dict(pair.split("=", 1) for pair in given["assume"])
     return given
+
+
+def over_plan(plan: Plan | None, given: dict[str, Any], save: Path | None) -> dict[str, Any]:
+    if plan and save and same_file(plan.path, save):  # a plan that is being edited keeps its name
+        given = {"title": plan.answers.get("title")} | given
+    return override(plan.answers if plan else {}, given)
+
+
+def as_flags(change: Mapping[str, Any]) -> str:
+    given, dropped = [], []
+    for key, value in change.items():
+        flag = _name(FIELDS[key])
+        if value is None or value == [] or (value is False and FIELDS[key].default is False):
+            dropped.append(flag)
+        elif isinstance(value, bool):
+            given.append(flag if value else f"--no-{flag[2:]}")
+        else:
+            values = (
+                value if isinstance(value, list) else [format(value, ".12g") if isinstance(value, float) else value]
+            )
+            given += [f"{flag} {one}" for one in values]
+    return ", ".join(filter(None, [" ".join(given), f"without {' and '.join(dropped)}" if dropped else ""]))
 
 
 def read_needs(given: Mapping[str, Any], download: bool) -> Needs:

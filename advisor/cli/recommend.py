@@ -14,9 +14,7 @@ from advisor.cli.advice_screen import advice_screen
 from advisor.cli.layout import print_json, print_lines, print_sheets
 from advisor.cli.writing import Job, written_first
 from advisor.errors import InputError, quoted
-from advisor.files import same_file
 from advisor.inputs.examples import example_path
-from advisor.inputs.plan import override
 from advisor.present import as_json as js
 from advisor.present import plans, wording
 from advisor.present.formats.choose import ADVICE_FORMATS, check_report_target, write_report
@@ -53,7 +51,7 @@ def recommend(
     from advisor.api.study import walk_away_for  # NumPy is no part of the other commands
 
     plan = _open(path, example)
-    needs = flags.read_needs(_answers(plan, flags.answers(values), save), download)
+    needs = flags.read_needs(flags.over_plan(plan, flags.answers(values), save), download)
     catalog = current_catalog()
     rivals = None if rival is None else find_gpu_or_computers(catalog, rival, "why_not")
     bargain_gpu = None if bargain is None else catalog.gpu_names.find(bargain, "walk_away")
@@ -96,9 +94,3 @@ def _open(path: Path | None, example: str | None) -> plans.Plan | None:
     if path:
         raise InputError("example", f"Give the plan {quoted(path)} or the example {quoted(example)}, not both.")
     return plans.open_plan(example_path(example))
-
-
-def _answers(plan: plans.Plan | None, given: dict[str, Any], save: Path | None) -> dict[str, Any]:
-    if plan and save and same_file(plan.path, save):  # a plan that is being edited keeps its name
-        given = {"title": plan.answers.get("title")} | given
-    return override(plan.answers if plan else {}, given)

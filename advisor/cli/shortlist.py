@@ -12,9 +12,8 @@ from advisor.cli import flags
 from advisor.cli.layout import block_lines, print_json, print_lines, wrap
 from advisor.cli.writing import Job, written_first
 from advisor.errors import InputError
-from advisor.files import MAX_FILE_BYTES, decoded, read_text_file, same_file
+from advisor.files import MAX_FILE_BYTES, decoded, read_text_file
 from advisor.inputs.fields import read_list
-from advisor.inputs.plan import override
 from advisor.present import plans
 from advisor.present.sheet import Block, Bullets, Heading
 from advisor.present.shortlist import added_notes, comparison, comparison_blocks, shortlist_json
@@ -29,10 +28,8 @@ def shortlist(
     path: Path | None, plan_path: Path | None, save: Path | None, as_json: bool, download: bool, **values: Any
 ) -> None:
     """Compare listings for your work. FILE has their titles and prices, and - reads standard input."""
-    plan, given = plan_path and plans.open_plan(plan_path), flags.answers(values)
-    if plan and save and same_file(plan.path, save):  # a plan that is being edited keeps its name
-        given = {"title": plan.answers.get("title")} | given
-    answers = override(plan.answers if plan else {}, given)
+    plan = plans.open_plan(plan_path) if plan_path else None
+    answers = flags.over_plan(plan, flags.answers(values), save)
     if save:
         plans.check_plan_target(save)
     # Before the listings are added, there may be no quote for only_quotes to mean.

@@ -1,6 +1,5 @@
 """One request in, one `Decision` out."""
 
-import math
 from collections.abc import Sequence
 
 from advisor.catalog.load import Catalog
@@ -20,7 +19,6 @@ def decide(catalog: Catalog, request: Request, about_machine: Sequence[Finding] 
     """`about_machine` is what detection has to say."""
     ranking = rank(catalog, request)
     chosen, breakeven = ranking.picks["recommended"], _compare(request, ranking)
-    nearest = None if chosen else next(iter(ranking.nearest_of.values()), None)
     sure, duels = how_sure(request, ranking, breakeven, catalog.resale)
     findings = [
         *(alert("error", message=problem) for problem in catalog.problems),
@@ -45,9 +43,6 @@ def decide(catalog: Catalog, request: Request, about_machine: Sequence[Finding] 
         costed=ranking.costed,
         breakeven=breakeven,
         confidence=duels,
-        # Rounded up, so that asking again with it finds something.
-        smallest_budget=float(math.ceil(nearest.against_budget)) if nearest else None,
-        nearest=nearest,
         nearest_of=ranking.nearest_of,
         findings=sorted(findings, key=lambda finding: SEVERITIES.index(finding.severity)),
         catalog=catalog,

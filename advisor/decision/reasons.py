@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from advisor.catalog.load import Catalog
-from advisor.catalog.own import BEFORE_TAX
 from advisor.catalog.records import LanguageModel
 from advisor.decision.mixes import is_alike, mix_parts
 from advisor.decision.ranking import Ranking, chosen_from
@@ -22,6 +21,7 @@ from advisor.decision.sensible import (
     weekly_hours,
 )
 from advisor.findings import Finding, alert, note, reason
+from advisor.market.bargains import own_paid
 from advisor.options.fitting import Fit
 from advisor.options.gather import keepable
 from advisor.options.option import Costed
@@ -102,13 +102,7 @@ def _about_local_prices(catalog: Catalog, request: Request) -> Iterator[Finding]
     """Where all cards cost more, those that the user has not priced would win for no better reason than that."""
     book, place = request.setting.prices(catalog), request.setting.place
     both = ((own, catalog.prices[key]) for key, own in catalog.own_prices.items() if key in catalog.prices)
-    ratios = sorted(
-        own.price_usd
-        * place.per_usd
-        * place.tax_factor(own.evidence == BEFORE_TAX)
-        / book.listed(ours).paid(place).value
-        for own, ours in both
-    )
+    ratios = sorted(own_paid(book, own) / book.listed(ours).paid(place).value for own, ours in both)
     if ratios and (middle := ratios[(len(ratios) - 1) // 2]) > _NOTABLY_DEARER:
         yield alert("dearer-there", share=middle - 1)
 

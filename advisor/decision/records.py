@@ -1,5 +1,6 @@
 """What the advice is made of. Money is in the request's currency throughout."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
@@ -97,8 +98,6 @@ class Decision:
     costed: Sequence[Costed]  # the options, and those that only their cost excludes
     breakeven: BreakEven | None
     confidence: Confidence | None
-    smallest_budget: float | None  # when nothing fits
-    nearest: Costed | None  # what that budget would be for
     nearest_of: Mapping[str, Costed]  # of each way, the first that a larger budget would allow
     findings: Sequence[Finding]  # the gravest first
     catalog: Catalog
@@ -110,6 +109,16 @@ class Decision:
     @property
     def currency(self) -> str:
         return self.request.currency
+
+    @property
+    def nearest(self) -> Costed | None:
+        """When nothing fits, the first option that a larger budget would allow."""
+        return None if self.picks["recommended"] else next(iter(self.nearest_of.values()), None)
+
+    @property
+    def smallest_budget(self) -> float | None:
+        """Rounded up, so that asking again with it finds something."""
+        return float(math.ceil(self.nearest.against_budget)) if self.nearest else None
 
     @property
     def breakeven_pair(self) -> tuple[Costed, ...]:

@@ -128,7 +128,8 @@ def choose(request: Request, cases: Table) -> Choice:
     recommended = _keep_or_replace(request, t, score, keep, without_keeping)
     recommended = np.where(keep == NONE, other, recommended)
     way = _at(t.way, recommended, NONE)
-    if counts_speed(request) and not request.sale:  # the purchase to set against keeping is a real step up
+    # The purchase to set against keeping is a real step up.
+    if counts_speed(request) and not request.sale and (way == KEEP).any():
         faster = t.speed >= assume.replacement_speedup * _at(t.speed, keep)
         upgrade = best(affordable & (t.way == BUY) & faster)
         buy = np.where((way == KEEP) & (upgrade != NONE), upgrade, buy)

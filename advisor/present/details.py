@@ -1,6 +1,6 @@
 """What stands behind the columns of the short answer."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from advisor.decision.records import Decision
 from advisor.options.option import Costed
@@ -47,14 +47,19 @@ def notes(advice: Decision) -> list[str]:
     return [note for note in wording.notes(advice) if note != sure]
 
 
-def costs(advice: Decision, options: Sequence[Costed]) -> list[Block]:
-    """Line by line, side by side."""
-    cash, titles = money_in(advice.currency), ways.row_titles(advice)
-    rows = [
+def cost_line_rows(options: Sequence[Costed], cash: Callable[[float], str]) -> list[list[str]]:
+    """A row for each line that any of the options has."""
+    return [
         [title, *(cash(one.cost_lines[line]) if line in one.cost_lines else "" for one in options)]
         for line, title in LINE_NAMES.items()
         if any(line in one.cost_lines for one in options)
     ]
+
+
+def costs(advice: Decision, options: Sequence[Costed]) -> list[Block]:
+    """Line by line, side by side."""
+    cash, titles = money_in(advice.currency), ways.row_titles(advice)
+    rows = cost_line_rows(options, cash)
     rows.append([titles[ways.TOTAL], *(cash(one.total_cost) for one in options)])
     header = ["", *(f"{ways.WAY_NAMES[one.way]} {times(one.count, one.gpu)}" for one in options)]
     return [Table(rows, header, figures=range(1, len(header)), strong=[len(rows) - 1])]

@@ -261,17 +261,13 @@ def comparison_blocks(shown: Comparison) -> Iterator[Block]:
         rows = [["", *(": ".join(filter(None, (one.heading, one.standing.text))) for one in band)]]
         for key, title in shown.rows.items():
             if any(cells := [one.cells.get(key) for one in band]):
-                rows.append([title, *(_in_one_line(cell) if cell else "-" for cell in cells)])
+                rows.append([title, *(cell.in_one_line if cell else "-" for cell in cells)])
         yield Table(rows)
     for one in shown.columns:
         yield Heading(": ".join(filter(None, (one.heading, one.name))))
         yield Bullets(one.warnings or ["No warnings."])
     if any(one.set_aside for one in shown.columns):
         yield "To count one that is set aside once you have seen it working, give its quote checked = true in the plan."
-
-
-def _in_one_line(cell: Cell) -> str:
-    return f"{cell.text}{'.' if cell.note[:1].isupper() or cell.note[:1].isdigit() else ''} {cell.note}".strip()
 
 
 def shortlist_json(found: Shortlist, pasted: Pasted) -> Json:

@@ -24,6 +24,12 @@ class Cell(NamedTuple):
     text: str
     note: str = ""  # a line under it
 
+    @property
+    def in_one_line(self) -> str:
+        """A note that starts with a capital or a figure stands on its own."""
+        stands_alone = self.note[:1].isupper() or self.note[:1].isdigit()
+        return f"{self.text}{'.' if stands_alone else ''} {self.note}".strip()
+
 
 class Column(NamedTuple):
     way: str
@@ -118,15 +124,8 @@ def table_rows(advice: Decision, shown_columns: Sequence[Column]) -> list[list[s
     able = [one for one in shown_columns if one.option]
     rows = [["", *(one.title + (" ✓" if one.chosen else "") for one in able)], ["", *(one.name for one in able)]]
     for key, title in row_titles(advice).items():
-        cells = (one.cells[key] for one in able)
-        rows.append([title, *(_in_one_line(key, cell) for cell in cells)])
+        rows.append([title, *(one.cells[key].in_one_line for one in able)])
     return rows if able else []
-
-
-def _in_one_line(key: str, cell: Cell) -> str:
-    if not cell.note:
-        return cell.text
-    return f"{cell.text}. {cell.note}" if key == SPEED else f"{cell.text} {cell.note}"
 
 
 def _yardstick(advice: Decision) -> Costed | None:

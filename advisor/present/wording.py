@@ -152,7 +152,7 @@ def unit_cost(advice: Decision, option: Costed) -> str:
     return money(cost, advice.currency, rate=True) if cost >= 0.1 else fine_money(cost, advice.currency)
 
 
-def facts(advice: Decision, option: Costed, *, everything: bool = False) -> list[tuple[str, str]]:
+def facts(advice: Decision, option: Costed) -> list[tuple[str, str]]:
     from advisor.decision.walk_away import walk_aways  # loads NumPy
 
     request, money = advice.request, money_in(advice.currency)
@@ -172,7 +172,7 @@ def facts(advice: Decision, option: Costed, *, everything: bool = False) -> list
         if option.lease and option.lease.markup_share:
             taxed += f", costed at {money(price.value * (1 + option.lease.markup_share), rate=True)}"
         rows.append(("Price", ranged_money(price, advice, " an hour" if hourly else each, rate=hourly) + taxed))
-    if (everything or option is advice.picks["recommended"]) and (limit := walk_aways(advice, [option]).get(option.id)):
+    if limit := walk_aways(advice, [option]).get(option.id):
         rows.append(
             (
                 "Pay at most",
@@ -188,9 +188,9 @@ def facts(advice: Decision, option: Costed, *, everything: bool = False) -> list
         rows.append(("Unit cost", f"{unit_cost(advice, option)} per {localised(cost_unit(advice)[1])}"))
     used = energy(option, request)
     co2 = "" if used.co2_kg is None else f", {figure(used.co2_kg, 2)} kg of CO2"
-    idle = f" ({figure(used.idle_kwh, 2)} while idle)" if everything and used.idle_kwh > 0 else ""
+    idle = f" ({figure(used.idle_kwh, 2)} while idle)" if used.idle_kwh > 0 else ""
     rows.append(("Energy", f"{figure(used.kwh, 2)} kWh{idle}{co2}"))
-    return [*rows, *_further_facts(advice, option)] if everything else rows
+    return [*rows, *_further_facts(advice, option)]
 
 
 def _further_facts(advice: Decision, option: Costed) -> Iterator[tuple[str, str]]:

@@ -4,7 +4,8 @@ import re
 
 import pytest
 
-from advisor.cli.advice_screen import MOST_LINES, as_flags
+from advisor.cli.advice_screen import MOST_LINES
+from advisor.cli.flags import as_flags
 from advisor.inputs.examples import example_plans
 
 TOO_POOR = ["--task", "infer", "--model", "llama-3.3-70b", "--own", "RTX 3060 12GB", "--budget", "600"]

@@ -73,7 +73,7 @@ def foreign_numbers(shown, locale, catalog):
 
 def all_that_is_said(advice):
     said = [advice_document(advice), comparisons.map_sheet(advice), why_not(advice, advice.catalog.gpus["rtx-3090"])]
-    said += [[warnings_of(option), wording.facts(advice, option, everything=True)] for option in advice.options[:30]]
+    said += [[warnings_of(option), wording.facts(advice, option)] for option in advice.options[:30]]
     return said + [explain.of_option(advice, pick) for _, pick in wording.panels(advice)]
 
 

@@ -20,9 +20,9 @@ class Facts(Rows):
         self._option: Costed | None = None
         self.links: list[QPushButton] = []
 
-    def show_option(self, advice: Decision, option: Costed, *, everything: bool = False) -> None:
+    def show_option(self, advice: Decision, option: Costed) -> None:
         self._option = option
-        self.set_rows(wording.facts(advice, option, everything=everything))
+        self.set_rows(wording.facts(advice, option))
         for link in self.links:
             opens = link.text() in wording.ESTIMATES
             link.setEnabled(opens)

@@ -94,6 +94,6 @@ class OptionsTable(QWidget):
             self._chosen_id = option.id
             self.name.setText(wording.heading(option))
             self.costs.set_rows(wording.cost_rows(self._advice, option))
-            self.facts.show_option(self._advice, option, everything=True)
+            self.facts.show_option(self._advice, option)
             self._warnings.set_bullets(warnings_of(option), "!")
             self.sources.set_rows(wording.provenance(self._advice, option))

@@ -8,11 +8,12 @@ from advisor.decision.records import Decision
 from advisor.installation import version
 from advisor.machine.selftest.verdict import CHECK_NAMES
 from advisor.present import comparisons
+from advisor.present.details import before_you_act
 from advisor.present.documents import asked, assumed, exclusions, front, options, sources
 from advisor.present.documents.cash_flow import cash_flow_blocks
 from advisor.present.documents.model import Document, SmallPrint
 from advisor.present.documents.privacy import without_folders
-from advisor.present.messages import judged, warnings_of
+from advisor.present.messages import judged
 from advisor.present.selftest import STATUS_NAMES
 from advisor.present.sheet import Block, Bullets, Heading, Sheet, Table
 from advisor.present.sureness import sureness_words
@@ -84,7 +85,7 @@ def _first_page(advice: Decision) -> tuple[Document, list[Sheet]]:
 
     # In the order of their claim to the room.
     about = paragraphs(needs.about or "")
-    warnings = [text for text in warnings_of(chosen) if text not in said.reasons] if chosen else []
+    _, warnings = before_you_act(advice)
     cash_flow = placed("Cash flow", cash_flow_blocks(advice))
     chart = placed("Cost over time", front.chart(advice), headed=False)
     if len(needs.about or "") > _LONGEST_ABOUT:

@@ -1,6 +1,7 @@
 """The options' costs, the alternatives to the recommendation, and the warnings about them."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from advisor.decision.records import Decision
 from advisor.options.cost import resale_estimate
@@ -8,9 +9,10 @@ from advisor.options.option import Costed
 from advisor.present import ways, wording
 from advisor.present.charts.advice import value_plot
 from advisor.present.charts.svg import drawn
+from advisor.present.details import cost_line_rows
 from advisor.present.documents.model import Figure, SmallPrint, cash, quantity
 from advisor.present.messages import say_all, warnings_of
-from advisor.present.names import KIND_NAMES, LINE_NAMES, label, usage_words
+from advisor.present.names import KIND_NAMES, label, usage_words
 from advisor.present.sheet import Block, Bullets, Table
 from advisor.present.speeds import Scale, readable
 from advisor.present.work import ranged
@@ -44,11 +46,7 @@ def cost_blocks(advice: Decision) -> Iterator[Block]:
     if not (options := costed(advice)):
         return
     request, chosen = advice.request, advice.picks["recommended"]
-    rows = [
-        [title, *(cash(advice, o.cost_lines[name]) if name in o.cost_lines else "" for o in options)]
-        for name, title in LINE_NAMES.items()
-        if any(name in option.cost_lines for option in options)
-    ]
+    rows = cost_line_rows(options, partial(cash, advice))
     total = ["Total", *(cash(advice, option.total_cost) for option in options)]
     facts = [_facts(advice, option) for option in options]
     further = [[title, *(one[title] for one in facts)] for title in facts[0] if any(one[title] for one in facts)]
