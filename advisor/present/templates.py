@@ -176,7 +176,8 @@ OF_THE_CHOICE = {
     "only-one-in-budget": "No other GPU that could do this is within your budget.",
     "next-is-unsound": "The next best is {rival:named}. {fault}",
     "needs-memory": "This work needs about {needs_gib} GiB of GPU memory.",
-    "renting-is-a-chore": "Your own GPU is always at hand, where a rented machine must be started for each session.",
+    "renting-is-a-chore": "A GPU that you own is always at hand, where a rented machine must be started for each "
+        "session.",
     "faster-than-rival": "This is {times:2} times as fast as {rival}.",
     "rival-is-unsound": "{rents:?Renting|Buying} would cost {theirs} {usage:over}, but is passed over. {fault}",
     "buying-saves-little": "Buying would tie up {upfront}, and save too little to count on.",
